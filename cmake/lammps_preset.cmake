@@ -1,0 +1,14 @@
+# The unmodified LAMMPS that tools/quickstart builds: MPI, plug-in loading, and the stock packages
+# that the workloads in examples/ and the tests use.
+set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+set(CMAKE_CXX_STANDARD 17 CACHE STRING "")
+foreach(option BUILD_MPI BUILD_SHARED_LIBS)
+  set(${option} ON CACHE BOOL "")
+endforeach()
+foreach(option DOWNLOAD_POTENTIALS WITH_JPEG WITH_PNG WITH_FFMPEG)
+  set(${option} OFF CACHE BOOL "")
+endforeach()
+foreach(package CLASS2 DPD-BASIC EXTRA-FIX EXTRA-MOLECULE EXTRA-PAIR KSPACE MANYBODY MC MOLECULE
+                PHONON PLUGIN RIGID SPH)
+  set(PKG_${package} ON CACHE BOOL "")
+endforeach()

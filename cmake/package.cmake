@@ -1,0 +1,38 @@
+# Compiles FUSE into an unmodified LAMMPS:
+#   cmake -S lammps/cmake -B build -D PKG_FUSE=on -D CMAKE_PROJECT_lammps_INCLUDE=<this file>
+# CMake runs this right after LAMMPS's project() line.
+option(PKG_FUSE "Build the FUSE package" OFF)
+if(NOT PKG_FUSE)
+  return()
+endif()
+
+get_filename_component(FUSE_LAMMPS_DIR "${CMAKE_CURRENT_SOURCE_DIR}" DIRECTORY)
+include("${CMAKE_CURRENT_LIST_DIR}/sources.cmake")
+set(CMAKE_CXX_STANDARD 17 CACHE STRING "")
+
+# LAMMPS only ever appends to these lists, and generates its style tables from them.
+foreach(kind IN LISTS FUSE_STYLE_KINDS)
+  set_property(GLOBAL APPEND PROPERTY ${kind} ${FUSE_${kind}_HEADERS})
+endforeach()
+
+function(fuse_join_lammps)
+  fuse_add_engine("${CMAKE_BINARY_DIR}")
+  target_sources(lammps PRIVATE ${FUSE_STYLE_SOURCES} $<TARGET_OBJECTS:fuse_engine>)
+  target_include_directories(lammps PRIVATE "${FUSE_DIR}/src")
+  set_source_files_properties(${FUSE_STYLE_SOURCES} PROPERTIES INCLUDE_DIRECTORIES "${FUSE_DIR}/lib")
+  target_link_libraries(lammps PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  # Device modules are looked for beside the binary that holds the engine.
+  if(BUILD_SHARED_LIBS)
+    set(destination "${CMAKE_INSTALL_LIBDIR}")
+  else()
+    set(destination "${CMAKE_INSTALL_BINDIR}")
+  endif()
+  foreach(backend fuse_opencl fuse_cuda)
+    if(TARGET ${backend})
+      install(TARGETS ${backend} LIBRARY DESTINATION "${destination}")
+    endif()
+  endforeach()
+endfunction()
+
+# The lammps target does not exist yet.
+cmake_language(DEFER CALL fuse_join_lammps)

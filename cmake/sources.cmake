@@ -1,0 +1,78 @@
+# FUSE's sources and its engine, for the plug-in and for the compiled-in package alike.
+get_filename_component(FUSE_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+option(FUSE_WERROR "Treat warnings in FUSE's sources as errors" OFF)
+
+file(GLOB FUSE_STYLE_SOURCES CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.cpp" "${FUSE_DIR}/src/gpu/*.cpp")
+
+# A header declares styles as in LAMMPS, and that is all the registration there is.
+set(FUSE_STYLE_KINDS PAIR FIX COMMAND INTEGRATE)
+file(GLOB fuse_headers CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.h")
+foreach(header IN LISTS fuse_headers)
+  foreach(kind IN LISTS FUSE_STYLE_KINDS)
+    file(STRINGS "${header}" declares LIMIT_COUNT 1 REGEX "^#ifdef ${kind}_CLASS")
+    if(declares)
+      list(APPEND FUSE_${kind}_HEADERS "${header}")
+      list(APPEND FUSE_STYLE_HEADERS "${header}")
+    endif()
+  endforeach()
+endforeach()
+
+function(fuse_configure target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
+                                             POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${FUSE_WERROR}>:-Werror>)
+endfunction()
+
+# A device API goes into a module of its own, so that FUSE loads where the driver is missing.
+# Its symbols are hidden because LAMMPS's GPU package has the same classes, built otherwise.
+function(fuse_add_backend name folder)
+  add_library(fuse_${name} MODULE "${FUSE_DIR}/lib/gpu/backends/${name}.cpp")
+  fuse_configure(fuse_${name})
+  target_include_directories(fuse_${name} PRIVATE "${FUSE_DIR}/lib")
+  target_include_directories(fuse_${name} SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/lib/gpu/geryon")
+  target_link_libraries(fuse_${name} PRIVATE ${ARGN})
+  set_target_properties(fuse_${name} PROPERTIES CXX_VISIBILITY_PRESET hidden
+                        VISIBILITY_INLINES_HIDDEN ON LIBRARY_OUTPUT_DIRECTORY "${folder}")
+  add_dependencies(fuse_engine fuse_${name})
+  message(STATUS "FUSE: building the ${name} back end")
+endfunction()
+
+# Defines the object library fuse_engine, and builds the device modules into `folder`.
+function(fuse_add_engine folder)
+  find_package(hwy 1.0 CONFIG REQUIRED)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+  set(lib "${FUSE_DIR}/lib")
+  file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE "${lib}" "${lib}/formula/*" "${lib}/space/*"
+       "${lib}/gpu/kernels/*")
+  list(TRANSFORM kernel_files PREPEND "${lib}/" OUTPUT_VARIABLE kernel_paths)
+  set(embedded "${CMAKE_BINARY_DIR}/generated/fuse_embedded_files.cpp")
+  add_custom_command(OUTPUT "${embedded}"
+    COMMAND "${CMAKE_COMMAND}" "-DROOT=${lib}" "-DFILES=${kernel_files}" "-DOUTPUT=${embedded}"
+            -P "${FUSE_DIR}/cmake/embed.cmake"
+    DEPENDS ${kernel_paths} "${FUSE_DIR}/cmake/embed.cmake" VERBATIM)
+
+  file(GLOB sources CONFIGURE_DEPENDS "${lib}/*.cpp" "${lib}/cpu/*.cpp" "${lib}/gpu/*.cpp")
+  add_library(fuse_engine OBJECT ${sources} "${embedded}")
+  fuse_configure(fuse_engine)
+  target_include_directories(fuse_engine PUBLIC "${lib}")
+  target_link_libraries(fuse_engine PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  # Formulas are plain products and sums, which the compiler may fuse.
+  target_compile_options(fuse_engine PRIVATE -ffp-contract=fast -fno-math-errno)
+  # A tile needs vectors of a fixed size, and the newest AVX-512 extensions add nothing to it.
+  target_compile_definitions(fuse_engine PRIVATE
+    "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+
+  find_package(OpenCL QUIET)
+  if(OpenCL_FOUND)
+    fuse_add_backend(opencl "${folder}" OpenCL::OpenCL)
+  endif()
+  find_package(CUDAToolkit 11.2 QUIET)
+  if(TARGET CUDA::nvrtc AND TARGET CUDA::cuda_driver)
+    fuse_add_backend(cuda "${folder}" CUDA::nvrtc CUDA::cuda_driver)
+    # CMake would add the folder of the toolkit's stand-in for the driver too.
+    get_filename_component(nvrtc_folder "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
+    set_target_properties(fuse_cuda PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                               INSTALL_RPATH "${nvrtc_folder}")
+  endif()
+endfunction()

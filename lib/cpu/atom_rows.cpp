@@ -1,0 +1,175 @@
+#include "cpu/atom_rows.h"
+
+#include "cpu/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+#include <utility>
+
+namespace fuse::cpu {
+
+std::size_t AtomRows::padded() const
+{
+  return (static_cast<std::size_t>(count) / BLOCK_SLOTS + 1) * BLOCK_SLOTS;
+}
+
+void AtomRows::load(const HostAtoms &atoms)
+{
+  nlocal = atoms.nlocal;
+  count = natoms = atoms.nlocal + atoms.nghost;
+  dynamic = false;
+  crossings.clear();
+  for (int k = 0; k < 3; k++) state[ROW_X + k].reserve(padded());
+  for (auto &row : labels) row.reserve(padded());
+  std::iota(labels[ROW_INDEX].data(), labels[ROW_INDEX].data() + count, 0);
+  upload(Field::Position, atoms.x);
+  upload(Label::Type, atoms.type);
+}
+
+bool AtomRows::wrap(const Frame &frame)
+{
+  crossings.resize(nlocal);
+  std::atomic<bool> inside{true};
+  for_each_range(threads, count, [&](int begin, int end) {
+    double *const x[3] = {state[ROW_X].data(), state[ROW_X + 1].data(), state[ROW_X + 2].data()};
+    for (int s = begin; s < end; s++) {
+      double at[3] = {x[0][s], x[1][s], x[2][s]};
+      bool stays = !frame.tilted;
+      for (int k = 0; k < 3; k++) stays &= (at[k] >= frame.lo[k]) & (at[k] < frame.hi[k]);
+      const int index = labels[ROW_INDEX][s];
+      if (stays || index < 0) continue;
+      int64 crossed = 0;
+      if (!wrap_into_box(&frame, at, &crossed)) inside = false;
+      if (crossed) crossings[index] += crossed;
+      for (int k = 0; k < 3; k++) x[k][s] = at[k];
+    }
+  });
+  return inside;
+}
+
+template <class T>
+void AtomRows::permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source)
+{
+  to.reserve(padded());
+  for_each_range(threads, count, [from = row.data(), out = to.data(), source](int begin, int end) {
+    for (int s = begin; s < end; s++) out[s] = from[source[s]];
+  });
+  std::fill(to.data() + count, to.data() + padded(), T{});
+}
+
+void AtomRows::permute(const Grid &grid)
+{
+  const int *source = grid.sources().data();
+  count = grid.clusters() * CLUSTER;
+  for (int k = 0; k < 3; k++) {
+    permute_row(state[ROW_X + k], hold[k], source);
+    state[ROW_X + k].reserve(padded());
+    std::copy_n(hold[k].data(), padded(), state[ROW_X + k].data());
+  }
+  for (int r = ROW_V; r < STATE_ROWS && dynamic; r++) {
+    permute_row(state[r], spare, source);
+    std::swap(state[r], spare);
+  }
+  for (int r = 0; r < (dynamic ? LABEL_ROWS : ROW_MASK); r++) {
+    permute_row(labels[r], spare_label, source);
+    std::swap(labels[r], spare_label);
+  }
+  labels[ROW_MASK].reserve(padded());
+  for (int c = 0; c < grid.clusters(); c++)
+    for (int a = CLUSTER - 1; !(grid.occupied()[c] >> a & 1); a--) {
+      labels[ROW_INDEX][c * CLUSTER + a] = -1;
+      labels[ROW_MASK][c * CLUSTER + a] = 0;
+    }
+}
+
+ZeroedArray<double> *AtomRows::rows_of(Field field)
+{
+  const FieldRows place = field_rows(field);
+  ZeroedArray<double> *const groups[] = {state, hold, answers};
+  return groups[place.group] + place.first;
+}
+
+void AtomRows::upload(Field field, const double *values)
+{
+  ZeroedArray<double> *rows = rows_of(field);
+  const std::size_t width = field_rows(field).count;
+  const unsigned limit = field == Field::Position ? natoms : nlocal;
+  for (std::size_t k = 0; k < width; k++) rows[k].reserve(padded());
+  dynamic |= field == Field::Velocity;
+  for_each_range(threads, count, [&](int begin, int end) {
+    const int *index = labels[ROW_INDEX].data();
+    for (int s = begin; s < end; s++)
+      if (static_cast<unsigned>(index[s]) < limit)
+        for (std::size_t k = 0; k < width; k++) rows[k][s] = values[index[s] * width + k];
+  });
+}
+
+void AtomRows::upload(Label label, const int *values)
+{
+  const bool types = label == Label::Type;
+  int *row = labels[types ? ROW_TYPE : ROW_MASK].data();
+  const unsigned limit = types ? natoms : nlocal;
+  for_each_range(threads, count, [&](int begin, int end) {
+    const int *index = labels[ROW_INDEX].data();
+    for (int s = begin; s < end; s++)
+      row[s] = static_cast<unsigned>(index[s]) < limit ? values[index[s]] - types : 0;
+  });
+  std::fill(row + count, row + padded(), 0);
+}
+
+void AtomRows::download(Field field, double *values)
+{
+  const ZeroedArray<double> *rows = rows_of(field);
+  const std::size_t width = field_rows(field).count;
+  for_each_range(threads, count, [&](int begin, int end) {
+    const int *index = labels[ROW_INDEX].data();
+    for (int s = begin; s < end; s++)
+      if (static_cast<unsigned>(index[s]) < static_cast<unsigned>(nlocal))
+        for (std::size_t k = 0; k < width; k++) values[index[s] * width + k] = rows[k][s];
+  });
+}
+
+std::vector<int64> AtomRows::take_crossings()
+{
+  return std::exchange(crossings, {});
+}
+
+void AtomRows::reserve_answers(int rows)
+{
+  for (int r = 0; r < rows; r++) answers[r].reserve(padded());
+}
+
+BlockRows AtomRows::block(int number) const
+{
+  const std::size_t first = static_cast<std::size_t>(number) * BLOCK_SLOTS;
+  const auto start = [first](const auto &row) { return row.data() ? row.data() + first : nullptr; };
+  BlockRows rows{};
+  for (int r = 0; r < STATE_ROWS; r++) rows.state[r] = start(state[r]);
+  for (int r = 0; r < ANSWER_ROWS; r++) rows.answers[r] = start(answers[r]);
+  for (int k = 0; k < 3; k++) rows.hold[k] = start(hold[k]);
+  rows.type = start(labels[ROW_TYPE]);
+  rows.mask = start(labels[ROW_MASK]);
+  return rows;
+}
+
+Grid::Slots AtomRows::slots() const
+{
+  return {{state[ROW_X].data(), state[ROW_X + 1].data(), state[ROW_X + 2].data()},
+          labels[ROW_INDEX].data(),
+          count,
+          nlocal,
+          natoms};
+}
+
+double AtomRows::bytes() const
+{
+  double total = spare.bytes() + spare_label.bytes();
+  for (const auto &row : state) total += row.bytes();
+  for (const auto &row : hold) total += row.bytes();
+  for (const auto &row : answers) total += row.bytes();
+  for (const auto &row : labels) total += row.bytes();
+  return total;
+}
+
+}    // namespace fuse::cpu

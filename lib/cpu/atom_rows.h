@@ -1,0 +1,50 @@
+#ifndef FUSE_CPU_ATOM_ROWS_H
+#define FUSE_CPU_ATOM_ROWS_H
+
+#include "cpu/clusters.h"
+#include "cpu/grid.h"
+#include "cpu/zeroed_array.h"
+
+#include <vector>
+
+namespace fuse::cpu {
+
+// The per-atom values of the CPU engine, by slot, and their way to and from the host's order.
+// A padding slot has index -1, is in no group, and sits on an atom of its cluster.
+class AtomRows {
+ public:
+  explicit AtomRows(int threads) : threads(threads) {}
+
+  // Takes positions and types in the host's order.
+  void load(const HostAtoms &atoms);
+  // Returns false if an atom cannot be brought into the box.
+  bool wrap(const Frame &frame);
+  // Follows a sort, and notes the positions as those of the lists.
+  void permute(const Grid &grid);
+
+  void upload(Field field, const double *values);
+  void upload(Label label, const int *values);
+  void download(Field field, double *values);
+  std::vector<int64> take_crossings();
+
+  void reserve_answers(int rows);
+  BlockRows block(int number) const;
+  Grid::Slots slots() const;
+  double bytes() const;
+
+ private:
+  template <class T> void permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source);
+  ZeroedArray<double> *rows_of(Field field);
+  std::size_t padded() const;
+
+  const int threads;
+  int nlocal = 0, natoms = 0, count = 0;
+  bool dynamic = false;    // velocities, masses and groups have been uploaded
+  ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], spare;
+  ZeroedArray<int> labels[LABEL_ROWS], spare_label;
+  std::vector<int64> crossings;    // by host index
+};
+
+}    // namespace fuse::cpu
+
+#endif

@@ -1,0 +1,212 @@
+#include "cpu/grid.h"
+
+#include "cpu/radix_sort.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace fuse::cpu {
+namespace {
+
+// A cluster spans at most this many reaches on each axis; see Potential::scales().
+constexpr double MAX_SPAN = 2.0;
+constexpr double HEIGHT_BINS_PER_WIDTH = 16.0;
+constexpr int MAX_AXIS_BITS = 28;
+
+int bits_for(double count)
+{
+  return count > 1.0 ? std::ilogb(count - 1.0) + 1 : 0;
+}
+
+int floor_div(int a, int b)
+{
+  return (a >= 0 ? a : a - b + 1) / b;
+}
+
+}    // namespace
+
+// The density where the atoms are, which in a droplet is far above the mean over the box. It
+// comes from the number of pairs that share a cell; cells are hashed, so the box can be any size.
+void Grid::measure_density(const Slots &slots, const Frame &box, int dimension, double cell)
+{
+  const int hash_bits = bits_for(slots.natoms) + 1;
+  std::vector<std::uint32_t> counts(std::size_t{1} << hash_bits);
+  double pairs = 0.0;
+  for (int s = 0; s < slots.count; s++) {
+    if (slots.index[s] < 0) continue;
+    std::uint64_t hash = 0;
+    for (int k = 0; k < dimension; k++) {
+      const double at = std::min((slots.x[k][s] - box.lo[k]) / cell, 1e18);
+      hash = (hash ^ (hash >> 29) ^ static_cast<int64>(at)) * 0x9E3779B97F4A7C15;
+    }
+    pairs += counts[hash >> (64 - hash_bits)]++;
+  }
+  const double n = std::max(slots.natoms, 1);
+  const double by_collision = n / static_cast<double>(counts.size());
+  const double volume = box.h[0] * box.h[1] * (dimension == 3 ? box.h[2] : 1.0);
+  const double local = (2.0 * pairs / n - by_collision) / std::pow(cell, dimension);
+  // The count fluctuates on a lattice; where the box is evenly filled the mean is the better guide.
+  density = local > 1.5 * n / volume ? local : n / volume;
+}
+
+void Grid::choose_bins(int slots, int dimension)
+{
+  axis[0] = dimension == 3 ? 1 : 2;
+  axis[1] = 0;
+  axis[2] = dimension == 3 ? 2 : 1;
+  slot_bits = bits_for(slots);
+  // Cubic clusters give the fewest tiles. The lower bound keeps a collapsed system's stencil small.
+  double width =
+      std::clamp(std::pow(CLUSTER / density, 1.0 / dimension), reach / 12.0, MAX_SPAN * reach);
+  for (;; width *= 2.0) {
+    fine = width <= MAX_SPAN * reach;
+    for (int a = 0; a < 3; a++) {
+      const double wanted =
+          edge_length(frame, axis[a]) / width * (a == 2 ? HEIGHT_BINS_PER_WIDTH : 1.0);
+      const double fewest =
+          fine ? std::ceil(edge_length(frame, axis[a]) / (MAX_SPAN * reach)) : 1.0;
+      const double count = dimension == 2 && a == 0 ? 1.0 : std::max(std::round(wanted), fewest);
+      fine &= count <= 1 << MAX_AXIS_BITS;
+      bins[a] = static_cast<int>(std::clamp(count, 1.0, std::ldexp(1.0, MAX_AXIS_BITS)));
+      bits[a] = bits_for(bins[a]);
+      bin_size[a] = thickness(frame, axis[a]) / bins[a];
+    }
+    // Two more bits tell owned atoms, ghosts and padding apart.
+    if (slot_bits + bits[0] + bits[1] + bits[2] + 2 <= 64) return;
+  }
+}
+
+std::uint64_t Grid::column_key(bool ghost, int row, int place) const
+{
+  return ((std::uint64_t{ghost} << bits[0] | row) << bits[1]) | place;
+}
+
+void Grid::sort(const Slots &slots, const Frame &box, int dimension, double list_reach, int threads)
+{
+  frame = box;
+  reach = list_reach;
+  choose_bins(slots.count, dimension);
+  const int key_bits = bits[0] + bits[1] + bits[2] + 2;
+  items.resize(slots.count);
+  for_each_range(threads, slots.count, [&](int begin, int end) {
+    for (int s = begin; s < end; s++) {
+      const double x[3] = {slots.x[0][s], slots.x[1][s], slots.x[2][s]};
+      double at[3];
+      to_fraction(&frame, x, at);
+      const std::uint64_t column =
+          column_key(slots.index[s] >= slots.nlocal, bin_of(at[axis[0]], bins[0]),
+                     bin_of(at[axis[1]], bins[1]));
+      const std::uint64_t key = slots.index[s] < 0
+          ? std::uint64_t{1} << (key_bits - 1)
+          : column << bits[2] | bin_of(at[axis[2]], bins[2]);
+      items[s] = key << slot_bits | s;
+    }
+  });
+  radix_sort(items, spare, slot_bits, key_bits, threads);
+  cut_clusters(slots.natoms);
+}
+
+void Grid::cut_clusters(int natoms)
+{
+  const std::uint64_t slot_mask = (std::uint64_t{1} << slot_bits) - 1;
+  const std::uint64_t height_mask = (std::uint64_t{1} << bits[2]) - 1;
+  const double span = MAX_SPAN * reach * bins[2] / edge_length(frame, axis[2]);
+  const auto tallest = static_cast<std::uint64_t>(std::min(span, 1e9));
+  columns.clear();
+  source.clear();
+  bottom.clear();
+  top.clear();
+  column_bits.clear();
+  nowned = 0;
+  for (int n = 0; n < natoms;) {
+    const std::uint64_t first = items[n] >> slot_bits, column = first >> bits[2];
+    if (columns.empty() || columns.back().key != column) columns.push_back({column, clusters()});
+    const std::uint64_t limit = std::min(first + tallest, first | height_mask);
+    int size = std::min(CLUSTER, natoms - n);
+    while (items[n + size - 1] >> slot_bits > limit) size--;
+    for (int a = 0; a < CLUSTER; a++)
+      source.push_back(static_cast<int>(items[n + std::min(a, size - 1)] & slot_mask));
+    bottom.push_back(static_cast<int>(first & height_mask));
+    top.push_back(static_cast<int>(items[n + size - 1] >> slot_bits & height_mask));
+    column_bits.push_back(0x1111 * ((1 << size) - 1));
+    if (column < column_key(true, 0, 0)) nowned = clusters();
+    n += size;
+  }
+  columns.push_back({UINT64_MAX, clusters()});
+  bottom.resize(bottom.size() + OVERREAD);
+  top.resize(top.size() + OVERREAD);
+}
+
+int Grid::column_of(int cluster) const
+{
+  const auto after = std::partition_point(columns.begin(), columns.end(),
+                                          [=](const Column &c) { return c.first <= cluster; });
+  return static_cast<int>(after - columns.begin()) - 1;
+}
+
+// A step is a distance in columns; a turn is -1, 0 or 1 times round the box.
+void Grid::add_candidates(const Column *other, int row_step, int place_step, int row_turn,
+                          int place_turn, std::vector<Candidate> &out) const
+{
+  const double range = reach * SEARCH_MARGIN;
+  const double row_gap = std::max(std::abs(row_step) - 1, 0) * bin_size[0];
+  const double place_gap = std::max(std::abs(place_step) - 1, 0) * bin_size[1];
+  const double left_sq =
+      range * range - (frame.tilted ? 0.0 : row_gap * row_gap + place_gap * place_gap);
+  if (left_sq < 0.0) return;
+  const int height_reach =
+      static_cast<int>(std::min(std::sqrt(left_sq) / bin_size[2] + 1.0, 1.0 * bins[2]));
+  const int turns = frame.wraps[axis[2]];
+  for (int turn = -turns; turn <= turns; turn++) {
+    int steps[3];
+    steps[axis[0]] = row_turn;
+    steps[axis[1]] = place_turn;
+    steps[axis[2]] = turn;
+    out.push_back({other[0].first, other[1].first, turn * bins[2], height_reach,
+                   static_cast<std::uint8_t>(image_code(steps[0], steps[1], steps[2])),
+                   other->first >= nowned});
+  }
+}
+
+void Grid::candidates(int column, std::vector<Candidate> &out) const
+{
+  out.clear();
+  const std::uint64_t key = columns[column].key;
+  const int at[2] = {static_cast<int>(key >> bits[1]),
+                     static_cast<int>(key & ((std::uint64_t{1} << bits[1]) - 1))};
+  int lo[2], hi[2];
+  for (int a = 0; a < 2; a++) {
+    const int steps =
+        static_cast<int>(std::min(reach * SEARCH_MARGIN / bin_size[a] + 1.0, 1.0 * bins[a]));
+    lo[a] = frame.wraps[axis[a]] ? at[a] - steps : std::max(at[a] - steps, 0);
+    hi[a] = frame.wraps[axis[a]] ? at[a] + steps : std::min(at[a] + steps, bins[a] - 1);
+  }
+  for (int ghost = 0; ghost <= (nowned < clusters()); ghost++)
+    for (int row = lo[0]; row <= hi[0]; row++)
+      for (int turn = floor_div(lo[1], bins[1]); turn <= floor_div(hi[1], bins[1]); turn++) {
+        const int row_turn = floor_div(row, bins[0]), origin = turn * bins[1];
+        const std::uint64_t row_key = column_key(ghost, row - row_turn * bins[0], 0);
+        const std::uint64_t first = row_key + std::max(lo[1] - origin, 0);
+        const std::uint64_t last = row_key + std::min(hi[1] - origin, bins[1] - 1);
+        if (last < key) continue;
+        const Column *other = std::partition_point(&columns[column], &columns.back(),
+                                                   [=](const Column &c) { return c.key < first; });
+        for (; other->key <= last; other++)
+          add_candidates(other, row - at[0],
+                         static_cast<int>(other->key - row_key) + origin - at[1], row_turn, turn,
+                         out);
+      }
+  std::sort(out.begin(), out.end(), [](const Candidate &a, const Candidate &b) {
+    return std::tie(a.ghost, a.image, a.begin) < std::tie(b.ghost, b.image, b.begin);
+  });
+}
+
+double Grid::bytes() const
+{
+  return static_cast<double>(sizeof(std::uint64_t) * (items.capacity() + spare.capacity()) +
+                             sizeof(int) * (source.capacity() + 3 * bottom.capacity()) +
+                             sizeof(Column) * columns.capacity());
+}
+
+}    // namespace fuse::cpu

@@ -1,0 +1,228 @@
+// The type `real` of the formulas on the CPU, and the shape of a tile in vectors.
+// Highway includes this file once for each instruction set, hence the toggled guard.
+#if defined(FUSE_CPU_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef FUSE_CPU_LANES_INL_H
+#undef FUSE_CPU_LANES_INL_H
+#else
+#define FUSE_CPU_LANES_INL_H
+#endif
+
+#include "cpu/clusters.h"
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <cstring>
+
+#ifndef FUSE_UNROLLED
+// Arrays of vectors stay in registers only if every index is a constant.
+#define FUSE_UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace fuse::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T> struct Lanes {
+  using Tag = hn::CappedTag<T, TILE>;
+  hn::Vec<Tag> v;
+
+  static HWY_INLINE Lanes all(double value) { return {hn::Set(Tag(), static_cast<T>(value))}; }
+  HWY_INLINE Lanes operator+(Lanes b) const { return {hn::Add(v, b.v)}; }
+  HWY_INLINE Lanes operator-(Lanes b) const { return {hn::Sub(v, b.v)}; }
+  HWY_INLINE Lanes operator*(Lanes b) const { return {hn::Mul(v, b.v)}; }
+  HWY_INLINE Lanes operator/(Lanes b) const { return {hn::Div(v, b.v)}; }
+};
+
+template <class real> struct Formulas {
+#define FORMULA static HWY_INLINE
+#define REAL(value) real::all(value)
+#include "formula/potentials.h"
+#include "formula/stages.h"
+#undef REAL
+#undef FORMULA
+};
+
+// Builds a formula's struct of reals from consecutive vectors.
+template <class Struct, class Member, std::size_t... N>
+HWY_INLINE Struct gather_members(const Member *members, std::index_sequence<N...>)
+{
+  return Struct{members[N]...};
+}
+
+template <class Struct, class Member> HWY_INLINE Struct as_struct(const Member *members)
+{
+  return gather_members<Struct>(members,
+                                std::make_index_sequence<sizeof(Struct) / sizeof(Member)>());
+}
+
+// The 16 lanes of a tile fill PARTS vectors, row after row. A cluster's four values fill SIDES
+// vectors, repeated if a vector is longer; part p lines up with side p % SIDES.
+template <class T> struct TileShape {
+  using D = typename Lanes<T>::Tag;
+  using V = hn::Vec<D>;
+  static constexpr int W = static_cast<int>(hn::MaxLanes(D()));
+  static constexpr int PARTS = TILE / W;
+  static constexpr int SIDES = std::max(1, CLUSTER / W);
+
+  template <class E> static HWY_INLINE auto columns(const E *four, int side)
+  {
+    const hn::Rebind<E, D> d;
+    if constexpr (W <= CLUSTER) {
+      return hn::Load(d, four + side * W);
+    } else if constexpr (sizeof(E) == 4) {
+      return hn::LoadDup128(d, four);
+    } else {
+      const auto half = hn::Load(hn::Half<decltype(d)>(), four);
+      return Combine(d, half, half);    // unqualified: the scalar target has none
+    }
+  }
+
+  // Each lane's row or column within the tile.
+  static HWY_INLINE auto lane_rows(int part)
+  {
+    return hn::ShiftRight<2>(hn::Iota(hn::RebindToSigned<D>(), part * W));
+  }
+  static HWY_INLINE auto lane_columns(int part)
+  {
+    const hn::RebindToSigned<D> di;
+    return hn::And(hn::Iota(di, part * W), hn::Set(di, CLUSTER - 1));
+  }
+
+  template <class E> static HWY_INLINE auto rows(const E *four, int part)
+  {
+    const hn::Rebind<E, D> d;
+    if constexpr (W <= CLUSTER)
+      return hn::Set(d, four[part * W / CLUSTER]);
+    else
+      return hn::TableLookupLanes(columns(four, 0), hn::IndicesFromVec(d, lane_rows(part)));
+  }
+
+  static HWY_INLINE auto mask_of(unsigned tile_mask, int part)
+  {
+    const std::uint64_t bits = tile_mask >> (part * W);
+    std::uint8_t bytes[sizeof bits];
+    std::memcpy(bytes, &bits, sizeof bits);
+    return hn::LoadMaskBits(D(), bytes);
+  }
+
+  static HWY_INLINE unsigned bits_of(hn::Mask<D> mask, int part)
+  {
+    std::uint8_t bytes[8] = {};
+    hn::StoreMaskBits(D(), mask, bytes);
+    std::uint16_t bits;
+    std::memcpy(&bits, bytes, sizeof bits);
+    return static_cast<unsigned>(bits) << (part * W);
+  }
+};
+
+// Cluster i, moved to meet one image of its neighbors.
+template <class T> class RowPositions {
+  using S = TileShape<T>;
+  using C = hn::Rebind<Coord<T>, typename S::D>;
+  hn::Vec<C> x[S::PARTS][3];
+
+ public:
+  HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift)
+  {
+    FUSE_UNROLLED for (int p = 0; p < S::PARTS; p++) FUSE_UNROLLED for (int k = 0; k < 3; k++)
+        x[p][k] = hn::Sub(S::rows(i.x[k], p), hn::Set(C(), shift[k]));
+  }
+
+  // Sets delta to x_i - x_j for one part of the tile, and returns its square.
+  HWY_INLINE typename S::V separation(const ClusterPos<T> &j, int part, typename S::V *delta) const
+  {
+    FUSE_UNROLLED for (int k = 0; k < 3; k++)
+    {
+      const auto difference = hn::Sub(x[part][k], S::columns(j.x[k], part % S::SIDES));
+      if constexpr (std::is_same_v<T, float>)
+        delta[k] = hn::ConvertTo(typename S::D(), difference);
+      else
+        delta[k] = difference;
+    }
+    return hn::MulAdd(delta[2], delta[2],
+                      hn::MulAdd(delta[1], delta[1], hn::Mul(delta[0], delta[0])));
+  }
+};
+
+// How a tile finds the table entries of its 16 pairs of types.
+enum class Lookup {
+  Uniform,    // all are the same
+  Few,        // up to four types: one permutation a field
+  Many        // a permutation for every four types, or a gather where that is cheaper
+};
+
+template <class T> Lookup lookup_for(const TypeTable<T> &table)
+{
+  if (table.uniform) return Lookup::Uniform;
+  return table.ntypes <= CLUSTER && TileShape<T>::W >= CLUSTER ? Lookup::Few : Lookup::Many;
+}
+
+template <class T, int FIELDS, Lookup MODE> class TypeLookup {
+  using S = TileShape<T>;
+  using D = typename S::D;
+  using DI = hn::RebindToSigned<D>;
+  static constexpr int MAX_CHUNKS = MODE == Lookup::Many ? 4 * S::W * S::W / TILE + 1 : 1;
+
+  const TypeTable<T> &table;
+  const int chunks;
+  Lanes<T> same[FIELDS];
+  // For the four atoms of cluster i, the entries for four types of j at a time.
+  HWY_ALIGN T entries[MAX_CHUNKS][FIELDS][TILE];
+  HWY_ALIGN Int<T> row_start[CLUSTER];
+
+  HWY_INLINE bool gathers() const
+  {
+    return MODE == Lookup::Many && (S::W < CLUSTER || chunks > MAX_CHUNKS);
+  }
+
+ public:
+  HWY_INLINE explicit TypeLookup(const TypeTable<T> &table) :
+      table(table), chunks(MODE == Lookup::Many ? table.stride / CLUSTER : 1)
+  {
+    FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) same[f] = Lanes<T>::all(table.at(0, f, 0));
+  }
+
+  HWY_INLINE void start_cluster(const ClusterPos<T> &i)
+  {
+    if constexpr (MODE != Lookup::Uniform) {
+      for (int row = 0; row < CLUSTER; row++) {
+        row_start[row] = i.type[row] * FIELDS * table.stride;
+        const T *from = table.values.data() + row_start[row];
+        for (int c = 0; c < chunks && !gathers(); c++)
+          for (int f = 0; f < FIELDS; f++)
+            std::memcpy(&entries[c][f][row * CLUSTER], from + f * table.stride + c * CLUSTER,
+                        CLUSTER * sizeof(T));
+      }
+    }
+  }
+
+  HWY_INLINE void fetch(const ClusterPos<T> &j, int part, Lanes<T> *out) const
+  {
+    if constexpr (MODE == Lookup::Uniform) {
+      FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f] = same[f];
+    } else {
+      const auto type = S::columns(j.type, part % S::SIDES);
+      if (gathers()) {
+        const auto at = hn::Add(S::rows(row_start, part), type);
+        FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f].v =
+            hn::GatherIndex(D(), table.values.data() + f * table.stride, at);
+      } else if constexpr (S::W >= CLUSTER) {
+        const auto low = MODE == Lookup::Few ? type : hn::And(type, hn::Set(DI(), CLUSTER - 1));
+        const auto at = hn::IndicesFromVec(D(), hn::Or(hn::ShiftLeft<2>(S::lane_rows(0)), low));
+        FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f].v =
+            hn::TableLookupLanes(hn::Load(D(), &entries[0][f][part * S::W]), at);
+        for (int c = 1; MODE == Lookup::Many && c < chunks; c++) {
+          const auto here = hn::RebindMask(D(), hn::Gt(type, hn::Set(DI(), c * CLUSTER - 1)));
+          FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f].v = hn::IfThenElse(
+              here, hn::TableLookupLanes(hn::Load(D(), &entries[c][f][part * S::W]), at), out[f].v);
+        }
+      }
+    }
+  }
+};
+
+}    // namespace fuse::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,66 @@
+#ifndef FUSE_CPU_LOOPS_H
+#define FUSE_CPU_LOOPS_H
+
+// The vector loops. Each works on one block, and is compiled once for every instruction set and
+// chosen at run time.
+
+#include "cpu/clusters.h"
+#include "cpu/grid.h"
+
+#include <string>
+#include <vector>
+
+namespace fuse::cpu {
+
+const char *instruction_set();
+
+// ---- tile_search.cpp
+
+// Working memory of one thread.
+struct SearchScratch {
+  std::vector<Candidate> candidates;
+  std::vector<int> found;
+  BlockList list;
+};
+
+// Lists the tiles of clusters [first, last) in scratch.list. `tiles` may be longer than the runs.
+template <class T>
+using SearchLoop = void (*)(const Grid &, const TileInput<T> &, int first, int last,
+                            SearchScratch &scratch);
+template <class T> SearchLoop<T> search_loop(const TypeTable<T> &table);
+
+// ---- tile_forces.cpp
+
+// Forces and tallies stay one vector wide, per cluster and row, until they are drained. The
+// buffer is all zeros between evaluations.
+constexpr std::size_t WIDE_BYTES = 64;
+
+template <class T> struct ForceInput {
+  TileInput<T> tiles;
+  Scales scales;
+  std::array<double, 4> special_weight;
+};
+
+template <class T> struct ForceLoops {
+  // Adds the tiles of a block to `wide`, and their sums, in the user's units, to `totals`.
+  void (*add)(const ForceInput<T> &, const BlockList &, int first, int last, void *wide,
+              Totals &totals);
+  // Moves clusters [first, last) of `wide` into rows, which it sets or adds to.
+  void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, bool add);
+};
+template <class T>
+ForceLoops<T> force_loops(const std::string &formula, const TypeTable<T> &table, Tally tally);
+
+// ---- block_passes.cpp
+
+// Returns whether the pass watches displacements and found one past its trigger.
+bool run_pass(const Pass &pass, const BlockRows &rows, int clusters);
+
+void pack_positions(const BlockRows &rows, int clusters, const Frame &frame, double quantum,
+                    ClusterPos<float> *pos);
+void pack_positions(const BlockRows &rows, int clusters, const Frame &frame, double quantum,
+                    ClusterPos<double> *pos);
+
+}    // namespace fuse::cpu
+
+#endif

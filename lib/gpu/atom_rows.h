@@ -1,0 +1,55 @@
+#ifndef FUSE_GPU_ATOM_ROWS_H
+#define FUSE_GPU_ATOM_ROWS_H
+
+#include "gpu/device.h"
+
+#include <optional>
+#include <vector>
+
+namespace fuse::gpu {
+
+// The per-atom values on a device, and their way to and from the host's order.
+class AtomRows {
+ public:
+  explicit AtomRows(Device &device) : device(device) {}
+
+  // Takes positions and types in the host's order.
+  void load(const HostAtoms &atoms);
+  void upload(Field field, const double *values);
+  void upload(Label label, const int *values);
+  void download(Field field, double *values);
+  std::vector<int64> take_crossings();
+
+  void set_frame(const Frame &next, double mixed_quantum);
+  void reserve_answers(int rows) { answers.reserve(sizeof(double) * rows * sizes.stride); }
+  // Makes room for packed positions, and uploads the images' shifts in their format.
+  void prepare_packing(Precision precision);
+  // Brings the packed positions up to date.
+  void pack(Precision precision);
+  Packing packing() const;
+
+  Device &device;
+  Sizes sizes{};
+  Frame frame{};
+  double quantum = 1.0;    // of mixed precision
+  bool dynamic = false;    // velocities, masses and groups have been uploaded
+  bool may_have_crossed = false;
+  std::optional<Precision> packed;    // of `positions`, while they match the rows
+
+  Array state{device}, labels{device}, hold{device}, answers{device};
+  Array positions{device}, next_positions{device}, shifts{device};
+  Array crossings{device};    // by host index
+  Array status{device};
+
+ private:
+  Array &group_of(Field field);
+
+  Array staging{device};
+  std::optional<Precision> shifts_format;
+};
+
+Variant rows_variant(Precision precision = Precision::Double);
+
+}    // namespace fuse::gpu
+
+#endif

@@ -1,0 +1,179 @@
+// The OpenCL module. Geryon finds the device and moves the data. Programs are handled here,
+// because Geryon can neither save nor load a compiled one.
+#define UCL_NO_EXIT
+#define GERYON_NO_OCL_MARKERS
+// A CPU device must not alias host memory, or tests on it would pass with a copy missing.
+#define GERYON_FORCE_SHARED_MAIN_MEM_OFF
+
+#include <ocl_macros.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace {
+void check(cl_int status, const char *call)
+{
+  if (status != CL_SUCCESS)
+    throw std::runtime_error("OpenCL error " + std::to_string(status) + " in " + call);
+}
+}    // namespace
+
+// Geryon would abort, or carry on.
+#undef CL_SAFE_CALL
+#undef CL_CHECK_ERR
+#undef UCL_GERYON_EXIT
+#define CL_SAFE_CALL(call) check(call, #call)
+#define CL_CHECK_ERR(status) check(status, __func__)
+#define UCL_GERYON_EXIT check(CL_INVALID_OPERATION, __func__)
+
+#include <ocl_device.h>
+#include <ocl_mat.h>
+
+namespace ucl = ucl_opencl;
+
+#include "gpu/backends/geryon_runtime.h"
+
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace fuse::gpu {
+namespace {
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+// The text that an OpenCL query returns; `ask` takes the size, the buffer and the size's address.
+template <class Ask> std::string text_of(Ask ask)
+{
+  std::size_t size = 0;
+  check(ask(0, nullptr, &size), "a query");
+  std::vector<char> text(size + 1);
+  check(ask(size, text.data(), nullptr), "a query");
+  return text.data();
+}
+
+class OpenCLKernel final : public Kernel {
+ public:
+  OpenCLKernel(cl_kernel kernel, cl_command_queue queue) :
+      kernel(kernel, clReleaseKernel), queue(queue)
+  {
+  }
+
+  void launch(std::size_t blocks, int block_size,
+              std::initializer_list<Argument> arguments) override
+  {
+    cl_uint n = 0;
+    for (const Argument &argument : arguments)
+      CL_SAFE_CALL(clSetKernelArg(kernel.get(), n++, argument.bytes, argument.value));
+    const std::size_t local = block_size, global = blocks * local;
+    CL_SAFE_CALL(clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &global, &local, 0,
+                                        nullptr, nullptr));
+    CL_SAFE_CALL(clFlush(queue));
+  }
+
+ private:
+  Owned<cl_kernel> kernel;
+  cl_command_queue queue;
+};
+
+class OpenCLProgram final : public Program {
+ public:
+  OpenCLProgram(Owned<cl_program> program, cl_command_queue queue) :
+      program(std::move(program)), queue(queue)
+  {
+  }
+
+  std::unique_ptr<Kernel> kernel(const std::string &name) override
+  {
+    cl_int status;
+    cl_kernel made = clCreateKernel(program.get(), name.c_str(), &status);
+    check(status, "clCreateKernel");
+    return std::make_unique<OpenCLKernel>(made, queue);
+  }
+
+ private:
+  Owned<cl_program> program;
+  cl_command_queue queue;
+};
+
+class OpenCLRuntime final : public GeryonRuntime {
+ public:
+  explicit OpenCLRuntime(const DeviceChoice &choice)
+  {
+    std::vector<std::pair<int, int>> gpus, others;
+    for (int platform = 0; platform < device.num_platforms(); platform++) {
+      device.set_platform(platform);
+      for (int n = 0; n < device.num_devices(); n++)
+        if (device.double_precision(n))
+          (device.device_type(n) == UCL_GPU ? gpus : others).emplace_back(platform, n);
+    }
+    const auto &usable = gpus.empty() && !choice.gpu_only ? others : gpus;
+    if (usable.empty())
+      throw std::runtime_error("no OpenCL device with double precision was found");
+    const auto [platform, number] = usable[choice.rank_on_node % usable.size()];
+    device.set_platform(platform);
+    select(number);
+
+    facts.identity = device.platform_name() + " " + facts.name + " " + ask(CL_DRIVER_VERSION);
+    const std::string extensions = ask(CL_DEVICE_EXTENSIONS);
+    const auto has = [&](const char *name) { return extensions.find(name) != std::string::npos; };
+    if (has("cl_nv_device_attribute_query"))
+      facts.shuffles = Shuffles::NvidiaOpenCL;
+    else if (has("cl_intel_required_subgroup_size") && has("cl_intel_subgroups"))
+      facts.shuffles = Shuffles::SubGroups;
+  }
+
+  std::string compile(const std::string &source) override
+  {
+    const char *text = source.c_str();
+    cl_int status;
+    const auto program =
+        build(clCreateProgramWithSource(device.context(), 1, &text, nullptr, &status), status);
+    std::size_t size = 0;
+    CL_SAFE_CALL(
+        clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr));
+    std::string binary(size, '\0');
+    char *start = binary.data();
+    CL_SAFE_CALL(
+        clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof start, &start, nullptr));
+    return binary;
+  }
+
+  std::unique_ptr<Program> load(const std::string &binary) override
+  {
+    const std::size_t size = binary.size();
+    const auto *start = reinterpret_cast<const unsigned char *>(binary.data());
+    cl_int status;
+    cl_program program = clCreateProgramWithBinary(device.context(), 1, &device.cl_device(), &size,
+                                                   &start, nullptr, &status);
+    return std::make_unique<OpenCLProgram>(build(program, status), device.cq());
+  }
+
+ private:
+  std::string ask(cl_device_info what)
+  {
+    return text_of(
+        [&](auto... rest) { return clGetDeviceInfo(device.cl_device(), what, rest...); });
+  }
+
+  Owned<cl_program> build(cl_program made, const cl_int &status)
+  {
+    check(status, "clCreateProgram");
+    Owned<cl_program> program(made, clReleaseProgram);
+    if (clBuildProgram(made, 1, &device.cl_device(), "-w", nullptr, nullptr) != CL_SUCCESS)
+      throw std::runtime_error("a kernel failed to compile:\n" + text_of([&](auto... rest) {
+                                 return clGetProgramBuildInfo(made, device.cl_device(),
+                                                              CL_PROGRAM_BUILD_LOG, rest...);
+                               }));
+    return program;
+  }
+};
+
+}    // namespace
+}    // namespace fuse::gpu
+
+fuse::gpu::Runtime *fuse_open_runtime(const fuse::gpu::DeviceChoice &choice)
+{
+  return new fuse::gpu::OpenCLRuntime(choice);
+}

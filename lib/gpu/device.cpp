@@ -1,0 +1,36 @@
+#include "gpu/device.h"
+
+#include "gpu/kernel_cache.h"
+
+namespace fuse::gpu {
+
+Kernel &Device::kernel(const Variant &variant, const std::string &name)
+{
+  Built &built = programs[variant];
+  if (!built.program) built.program = cached_program(*api, kernel_source(variant));
+  std::unique_ptr<Kernel> &found = built.kernels[name];
+  if (!found) found = built.program->kernel(name);
+  return *found;
+}
+
+void Array::reserve(std::size_t bytes)
+{
+  if (bytes <= capacity) return;
+  // Ghosts and neighbors fluctuate; a little room saves most reallocations.
+  const std::size_t grown = bytes + bytes / 32;
+  buffer.reset();
+  device->allocated -= capacity;
+  capacity = 0;
+  buffer = device->runtime().allocate(grown);
+  buffer->zero();
+  capacity = grown;
+  device->allocated += capacity;
+}
+
+void Array::write(const void *from, std::size_t bytes)
+{
+  reserve(bytes);
+  if (bytes) buffer->write(from, bytes);
+}
+
+}    // namespace fuse::gpu

@@ -1,0 +1,66 @@
+#include "gpu/kernel_source.h"
+
+#include <set>
+#include <sstream>
+
+namespace fuse::gpu {
+namespace {
+
+void expand(const std::string &text, std::set<std::string> &seen, std::string &out)
+{
+  const std::string directive = "#include \"";
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.rfind(directive, 0) != 0) {
+      out += line + '\n';
+      continue;
+    }
+    const std::string path = line.substr(directive.size(), line.rfind('"') - directive.size());
+    if (seen.insert(path).second) expand(embedded_files().at(path), seen, out);
+  }
+}
+
+}    // namespace
+
+std::string variant_header(const Variant &variant)
+{
+  std::ostringstream header;
+  const auto define = [&](const char *name, const auto &value) {
+    header << "#define " << name << ' ' << value << '\n';
+  };
+  define("MIXED", variant.precision == Precision::Mixed);
+  define("SHUFFLES", static_cast<int>(variant.shuffles));
+  define("LINKS", variant.links);
+  define("UNIFORM", variant.uniform);
+  define("PAIR_FORMULA", variant.formula);
+  define("PAIR_COEFF", variant.formula + "_coeff");
+  define("LANES", variant.lanes);
+  define("TALLY", static_cast<int>(variant.tally));
+  define("WATCHES", variant.watches);
+  unsigned writes = 0;
+  header << "#define PASS_STAGES";
+  for (const StageKind kind : variant.stages) {
+    header << " STAGE(" << stage_info(kind).name << ')';
+    writes |= stage_info(kind).writes;
+  }
+  header << '\n';
+  define("PASS_MOVES", (writes & WRITES_X) != 0);
+  define("PASS_KICKS", (writes & WRITES_V) != 0);
+  return header.str();
+}
+
+std::string expand_includes(const std::string &text)
+{
+  std::set<std::string> seen;
+  std::string out;
+  expand(text, seen, out);
+  return out;
+}
+
+std::string kernel_source(const Variant &variant)
+{
+  return variant_header(variant) +
+      expand_includes(embedded_files().at("gpu/kernels/" + variant.file));
+}
+
+}    // namespace fuse::gpu

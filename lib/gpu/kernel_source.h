@@ -1,0 +1,51 @@
+#ifndef FUSE_GPU_KERNEL_SOURCE_H
+#define FUSE_GPU_KERNEL_SOURCE_H
+
+#include "engine.h"
+#include "gpu/runtime.h"
+
+#include <map>
+#include <string>
+#include <tuple>
+#include <vector>
+
+namespace fuse::gpu {
+
+#include "gpu/kernels/arguments.h"
+
+// The files of lib/ that kernels are made of, by their path below lib/. The build generates this.
+const std::map<std::string, std::string> &embedded_files();
+
+// The structure that a program is compiled for. Every number that a user gives is data instead.
+struct Variant {
+  std::string file;    // in lib/gpu/kernels
+  Precision precision = Precision::Double;
+  Shuffles shuffles = Shuffles::None;
+  bool links = false;     // special neighbors or exclusion rules
+  bool uniform = true;    // one table entry serves all pairs of types
+  std::string formula;    // of a pair kernel
+  int lanes = 1;          // threads per atom
+  Tally tally = Tally::None;
+  std::vector<StageKind> stages;
+  bool watches = false;
+
+  auto members() const
+  {
+    return std::tie(file, precision, shuffles, links, uniform, formula, lanes, tally, stages,
+                    watches);
+  }
+  bool operator<(const Variant &other) const { return members() < other.members(); }
+};
+
+// The generated lines that name a variant's structure.
+std::string variant_header(const Variant &variant);
+
+// Replaces each #include "path" with the embedded file, once. NVRTC and OpenCL have no common way
+// to take headers from memory.
+std::string expand_includes(const std::string &text);
+
+std::string kernel_source(const Variant &variant);
+
+}    // namespace fuse::gpu
+
+#endif

@@ -1,0 +1,43 @@
+// Constants and parameter blocks that host code and kernels share. Members are ordered so that
+// every compiler lays them out alike.
+
+#define FUSE_BLOCK 128
+
+// A neighbor entry is an index, then the image, then (with links) the level of a special pair.
+#define FUSE_INDEX_BITS(links) ((links) ? 25 : 27)
+// Lists hold groups of four entries, interleaved over this many atoms.
+#define FUSE_INTERLEAVE 32
+
+#define FUSE_MAX_STAGES 48
+#define FUSE_MAX_STAGE_ARGS 96
+
+// Words that kernels report to the host in.
+enum { STATUS_TROUBLE, STATUS_MOST_GROUPS, STATUS_TRIGGERED, STATUS_WORDS = 4 };
+
+// Row r of a group of rows starts at r * stride.
+typedef struct {
+  int natoms, nlocal, stride;
+  int groups;    // room in each atom's list
+} Sizes;
+
+typedef struct {
+  int count[3];
+  int reach[3];    // cells to search on each side
+} Cells;
+
+typedef struct {
+  double to_rsq, to_force, to_energy, to_virial;    // see Scales
+  double special_weight[4];
+  int ntypes, unused;
+} PairArgs;
+
+typedef struct {
+  double origin[3], per_quantum;
+} Packing;
+
+typedef struct {
+  double args[FUSE_MAX_STAGE_ARGS];
+  double trigger_sq;
+  int groupbit[FUSE_MAX_STAGES];
+  int serial, unused;    // a triggered pass writes its serial number, so no flag needs clearing
+} PassArgs;

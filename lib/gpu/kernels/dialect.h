@@ -1,0 +1,122 @@
+// The few words in which CUDA and OpenCL differ, and the types that precision decides.
+
+#ifdef __OPENCL_VERSION__
+
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#if SHUFFLES == 3
+#define KERNEL                                                    \
+  __kernel __attribute__((reqd_work_group_size(FUSE_BLOCK, 1, 1), \
+                          intel_reqd_sub_group_size(WARP))) void
+#else
+#define KERNEL __kernel __attribute__((reqd_work_group_size(FUSE_BLOCK, 1, 1))) void
+#endif
+#define SHARED static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define LOCAL __local
+#define LOCAL_POINTER __local
+#define RESTRICT restrict
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define THREAD ((int) get_local_id(0))
+#define BLOCK_INDEX ((int) get_group_id(0))
+#define BLOCK_COUNT ((int) get_num_groups(0))
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define ATOMIC_ADD atomic_add
+#define ATOMIC_MAX atomic_max
+#define LOW_BITS(value) ((unsigned) as_long(value))
+#define READ_ONCE(pointer) (*(pointer))
+typedef long int64;
+
+#else
+
+#define KERNEL extern "C" __global__ __launch_bounds__(FUSE_BLOCK) void
+#define SHARED static __device__ __forceinline__
+#define GLOBAL
+#define LOCAL __shared__
+#define LOCAL_POINTER
+#define RESTRICT __restrict__
+#define ALIGNED(bytes) __align__(bytes)
+#define THREAD ((int) threadIdx.x)
+#define BLOCK_INDEX ((int) blockIdx.x)
+#define BLOCK_COUNT ((int) gridDim.x)
+#define BARRIER() __syncthreads()
+#define ATOMIC_ADD atomicAdd
+#define ATOMIC_MAX atomicMax
+#define LOW_BITS(value) ((unsigned) __double2loint(value))
+// Lists are read once a step, and must not push positions out of the cache.
+#define READ_ONCE(pointer) __ldcs(pointer)
+typedef long long int64;
+
+#endif
+
+#define GLOBAL_THREAD (BLOCK_INDEX * FUSE_BLOCK + THREAD)
+#define UNROLLED _Pragma("unroll")
+#define FORMULA SHARED
+#define REAL(value) ((real) (value))
+
+// SHUFFLES counts as fuse::gpu::Shuffles does.
+#define WARP 32
+#if SHUFFLES == 1
+#define shuffle_float(value, offset) __shfl_xor_sync(0xffffffffu, value, offset)
+#define shuffle_double shuffle_float
+#elif SHUFFLES == 2
+SHARED int shuffle_word(int value, int offset)
+{
+  int result;
+  asm volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, 0xffffffff;"
+               : "=r"(result)
+               : "r"(value), "r"(offset));
+  return result;
+}
+#define shuffle_float(value, offset) as_float(shuffle_word(as_int(value), offset))
+#define shuffle_double(value, offset) \
+  as_double((int2) (shuffle_word(as_int2(value).x, offset), shuffle_word(as_int2(value).y, offset)))
+#elif SHUFFLES == 3
+#define shuffle_float(value, offset) intel_sub_group_shuffle_xor(value, offset)
+#define shuffle_double shuffle_float
+#endif
+
+#include "gpu/kernels/arguments.h"
+#include "space/frame.h"
+#include "space/rows.h"
+
+// `pair_real` is the type of pair arithmetic. See FUSE_ROUNDER for fixed-point coordinates.
+#if MIXED
+typedef float pair_real;
+typedef unsigned coord;
+#define shuffle_pair_real shuffle_float
+#define DIFFERENCE(a, b) ((float) (int) ((a) - (b)))
+#else
+typedef double pair_real;
+typedef double coord;
+#define shuffle_pair_real shuffle_double
+#define DIFFERENCE(a, b) ((a) - (b))
+#endif
+
+// All that a pair loop reads of a neighbor, in one access.
+typedef struct ALIGNED(16) {
+  coord x[3], type;
+} Position;
+
+#define ROW(rows, row, i) (rows)[(int64) (row) *sizes.stride + (i)]
+
+SHARED Position pack_position(const Packing *packing, const double *x, int type)
+{
+  Position packed;
+  UNROLLED for (int k = 0; k < 3; k++)
+  {
+#if MIXED
+    packed.x[k] = LOW_BITS((x[k] - packing->origin[k]) * packing->per_quantum + FUSE_ROUNDER);
+#else
+    packed.x[k] = x[k];
+#endif
+  }
+  packed.type = (coord) type;
+  return packed;
+}
+
+// Sets delta to a - b, and returns its square.
+SHARED pair_real separation(const Position *a, const Position *b, pair_real *delta)
+{
+  UNROLLED for (int k = 0; k < 3; k++) delta[k] = DIFFERENCE(a->x[k], b->x[k]);
+  return delta[0] * delta[0] + delta[1] * delta[1] + delta[2] * delta[2];
+}

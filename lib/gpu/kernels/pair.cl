@@ -1,0 +1,83 @@
+// The kernel of every two-body potential, with a pass as its tail.
+#include "gpu/kernels/atom_pass.h"
+#include "gpu/kernels/aux_macros.h"
+
+#define real pair_real
+#include "formula/potentials.h"
+#undef real
+
+typedef struct ALIGNED(16) {
+  pair_real cutsq;
+  PAIR_COEFF coeff;
+} TableEntry;
+
+KERNEL pair_forces(const Sizes sizes, const PairArgs args, const PassArgs pass,
+                   const Packing packing, GLOBAL const Position *RESTRICT positions,
+                   GLOBAL const Position *RESTRICT shifts, GLOBAL const TableEntry *RESTRICT table,
+                   GLOBAL const int4 *RESTRICT lists, GLOBAL const int *RESTRICT lengths,
+                   GLOBAL double *RESTRICT answers, GLOBAL double *RESTRICT block_sums,
+                   GLOBAL double *RESTRICT state, GLOBAL const int *RESTRICT labels,
+                   GLOBAL const double *RESTRICT hold, GLOBAL Position *RESTRICT next_positions,
+                   GLOBAL int *RESTRICT status)
+{
+  declare_scratch(scratch);
+  atom_info(sizes, i, lane, present);
+  nbor_info(sizes, lists, lengths, i, lane, present, group, count, step);
+
+  const Position me = positions[i];
+  const pair_real to_rsq = (pair_real) args.to_rsq;
+#if UNIFORM
+  const TableEntry pair = table[0];
+#else
+  GLOBAL const TableEntry *row = table + (int) me.type * args.ntypes;
+#endif
+#if LINKS
+  const pair_real weight_12 = (pair_real) args.special_weight[1];
+  const pair_real weight_13 = (pair_real) args.special_weight[2];
+  const pair_real weight_14 = (pair_real) args.special_weight[3];
+#endif
+  PairSums sums;
+  clear_sums(&sums);
+
+  for (int n = 0; n < count; n++, group += step) {
+    const int4 four = READ_ONCE(group);
+    const int entries[4] = {four.x, four.y, four.z, four.w};
+    // All four loads are in flight before the first is needed.
+    Position others[4];
+    UNROLLED for (int e = 0; e < 4; e++) others[e] = positions[entry_index(entries[e])];
+    // Few groups reach across a boundary.
+    if (entry_image(four.x | four.y | four.z | four.w)) UNROLLED for (int e = 0; e < 4; e++)
+      {
+        const Position shift = shifts[entry_image(entries[e])];
+        UNROLLED for (int k = 0; k < 3; k++) others[e].x[k] += shift.x[k];
+      }
+
+    UNROLLED for (int e = 0; e < 4; e++)
+    {
+#if !UNIFORM
+      const TableEntry pair = row[(int) others[e].type];
+#endif
+      pair_real delta[3];
+      const pair_real distance_sq = separation(&me, &others[e], delta);
+      PairTerm term = PAIR_FORMULA(MIXED ? distance_sq * to_rsq : distance_sq, pair.coeff);
+#if LINKS
+      const int level = entry_level(entries[e]);
+      const pair_real weight = level == 0 ? 1
+          : level == 1                    ? weight_12
+          : level == 2                    ? weight_13
+                                          : weight_14;
+      term.fpair *= weight;
+      term.energy *= weight;
+#endif
+      const bool active = distance_sq < pair.cutsq && entries[e] != i;
+      add_pair(&sums, active ? term.fpair : 0, active ? term.energy : 0, delta);
+    }
+  }
+
+  double force[3];
+  store_answers(sizes, args, sums, i, lane, present, !PASS_MOVES, force, answers, block_sums,
+                scratch);
+  if (present && lane == 0)
+    run_pass(sizes, &pass, &packing, i, (int) me.type, force, state, labels, hold, next_positions,
+             status);
+}

@@ -1,0 +1,84 @@
+#ifndef FUSE_GPU_RUNTIME_H
+#define FUSE_GPU_RUNTIME_H
+
+// The thin interface to a device API. Each back end implements it in a module of its own, which is
+// loaded on demand, so that nothing else depends on a driver. Failures are std::runtime_error.
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <string>
+
+namespace fuse::gpu {
+
+// Copies are complete on return, and are ordered with the launches.
+class Buffer {
+ public:
+  virtual ~Buffer() = default;
+  virtual void write(const void *from, std::size_t bytes) = 0;
+  virtual void read(void *to, std::size_t bytes) = 0;
+  virtual void zero() = 0;
+  // The API's pointer-sized name for the memory.
+  virtual const void *handle() const = 0;
+};
+
+struct Argument {
+  const void *value;
+  std::size_t bytes;
+
+  template <class T> Argument(const T &plain) : value(&plain), bytes(sizeof(T)) {}
+  Argument(const Buffer &buffer) : value(buffer.handle()), bytes(sizeof(void *)) {}
+};
+
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+  virtual void launch(std::size_t blocks, int block_size, std::initializer_list<Argument>) = 0;
+};
+
+class Program {
+ public:
+  virtual ~Program() = default;
+  virtual std::unique_ptr<Kernel> kernel(const std::string &name) = 0;
+};
+
+// How a device exchanges values between the threads of a warp; see kernels/dialect.h.
+enum class Shuffles { None, Cuda, NvidiaOpenCL, SubGroups };
+
+struct DeviceInfo {
+  std::string name;
+  std::string identity;    // all that a compiled program depends on, apart from its source
+  bool is_gpu = false;
+  int processors = 1;
+  Shuffles shuffles = Shuffles::None;
+};
+
+class Runtime {
+ public:
+  virtual ~Runtime() = default;
+  virtual const DeviceInfo &info() const = 0;
+  virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+  virtual std::string compile(const std::string &source) = 0;
+  virtual std::unique_ptr<Program> load(const std::string &binary) = 0;
+  virtual void finish() = 0;
+};
+
+struct DeviceChoice {
+  int rank_on_node = 0;     // ranks take a node's devices in turn
+  bool gpu_only = false;    // pass over OpenCL devices that are CPUs
+};
+
+// `backend` is "cuda" or "opencl".
+std::unique_ptr<Runtime> open_runtime(const std::string &backend, const DeviceChoice &choice);
+
+// Whether the kernel has a GPU driver at all. Asking is free, while starting an OpenCL platform
+// can cost a tenth of a second and more memory than a small run.
+bool has_gpu_driver();
+
+}    // namespace fuse::gpu
+
+// The entry of a module.
+extern "C" __attribute__((visibility("default"))) fuse::gpu::Runtime *
+fuse_open_runtime(const fuse::gpu::DeviceChoice &choice);
+
+#endif

@@ -1,0 +1,79 @@
+#include "fuse_commands.h"
+
+#include "comm.h"
+#include "error.h"
+#include "fuse_audit.h"
+#include "fuse_pair_driver.h"
+#include "fuse_session.h"
+#include "timer.h"
+#include "update.h"
+#include "verlet_fuse.h"
+
+#include <type_traits>
+
+using namespace LAMMPS_NS;
+
+namespace {
+
+bool suffix_is_on(const LAMMPS *lmp)
+{
+  const auto is_ours = [](const char *suffix) { return suffix && std::string(suffix) == "fuse"; };
+  return lmp->suffix_enable && (is_ours(lmp->suffix) || is_ours(lmp->suffix2));
+}
+
+void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mixed)
+{
+  std::string device = "cpu", precision = "double", details;
+  for (const FusePairDriver *driver : session.drivers) {
+    if (!driver->is_fused()) continue;
+    device = driver->device();
+    if (steps_can_be_mixed && driver->steps_are_mixed()) precision = "mixed";
+    for (const std::string &line : driver->summary()) details += "  " + line + '\n';
+  }
+  for (const std::string &pass : session.passes) details += "  pass: " + pass + '\n';
+  for (const std::string &obstacle : session.obstacles)
+    details += "  held back: " + obstacle + '\n';
+  if (lmp->comm->me == 0)
+    utils::logmesg(lmp, "FUSE: device={} precision={} mode={}\n{}", device, precision, session.mode,
+                   details);
+}
+
+}    // namespace
+
+void FuseCommand::command(int narg, char **arg)
+{
+  FuseSession::activate(lmp)->configure({arg, arg + narg}, "the fuse command", lmp);
+}
+
+template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
+{
+  LAMMPS *const lmp = this->lmp;
+  const auto session = suffix_is_on(lmp) ? FuseSession::activate(lmp) : FuseSession::of(lmp);
+  if (!session->active || lmp->timer->is_timeout()) return Stock::command(narg, arg);
+
+  constexpr bool TAKES_STEPS = std::is_same_v<Stock, Run>;
+  const bool ours = TAKES_STEPS && dynamic_cast<VerletFuse *>(lmp->update->integrate);
+  session->mode = "host";
+  session->passes.clear();
+  session->obstacles.clear();
+  for (FusePairDriver *driver : session->drivers) driver->reset_counts();
+  if (!ours) {
+    session->obstacles = fuse_stock_forces(lmp);
+    if (TAKES_STEPS)
+      session->obstacles.push_back(
+          fmt::format("run style {} is stock code", lmp->update->integrate_style));
+    fuse_enforce_strict(*session, lmp);
+    if (!TAKES_STEPS)
+      session->obstacles.push_back(
+          fmt::format("{} always works on LAMMPS's own arrays, in double",
+                      std::is_same_v<Stock, Rerun> ? "rerun" : "minimize"));
+  }
+  Stock::command(narg, arg);
+  print_summary(lmp, *session, ours);
+}
+
+namespace LAMMPS_NS {
+template class FuseReporting<Run>;
+template class FuseReporting<Minimize>;
+template class FuseReporting<Rerun>;
+}    // namespace LAMMPS_NS

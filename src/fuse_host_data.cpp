@@ -1,0 +1,94 @@
+#include "fuse_host_data.h"
+
+#include "atom.h"
+#include "atom_vec.h"
+#include "domain.h"
+#include "molecule.h"
+#include "neighbor.h"
+
+#include <climits>
+#include <cmath>
+
+using namespace LAMMPS_NS;
+
+namespace {
+
+void add_specials(const LAMMPS *lmp, int i, fuse::Links &links)
+{
+  const Atom *atom = lmp->atom;
+  const int *ends = nullptr;
+  const tagint *partners = nullptr;
+  tagint base = 0;
+  if (atom->molecular == Atom::MOLECULAR) {
+    ends = atom->nspecial[i];
+    partners = atom->special[i];
+  } else if (atom->molecular == Atom::TEMPLATE && atom->molindex[i] >= 0) {
+    const Molecule *molecule = atom->avec->onemols[atom->molindex[i]];
+    if (!molecule->special) return;
+    ends = molecule->nspecial[atom->molatom[i]];
+    partners = molecule->special[atom->molatom[i]];
+    base = atom->tag[i] - atom->molatom[i] - 1;
+  } else {
+    return;
+  }
+  // Neighbor's flag is 1 for a level that counts in full.
+  for (int n = 0, level = 1; level <= 3; level++)
+    for (; n < ends[level - 1]; n++)
+      if (lmp->neighbor->special_flag[level] != 1)
+        links.specials.push_back(static_cast<fuse::int64>(base + partners[n]) * 4 + level);
+}
+
+unsigned rules_with(int mask, const int *groupbits, int count)
+{
+  unsigned rules = 0;
+  for (int n = 0; n < count; n++) rules |= static_cast<unsigned>((mask & groupbits[n]) != 0) << n;
+  return rules;
+}
+
+}    // namespace
+
+fuse::Frame LAMMPS_NS::fuse_box_frame(const LAMMPS *lmp)
+{
+  const Domain *domain = lmp->domain;
+  const double *lo = domain->boxlo, *hi = domain->boxhi;
+  fuse::Frame frame = fuse::make_frame(
+      {lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]},
+      domain->triclinic ? fuse::Vec3{domain->yz, domain->xz, domain->xy} : fuse::Vec3{});
+  for (int k = 0; k < domain->dimension; k++) frame.wraps[k] = domain->periodicity[k];
+  return frame;
+}
+
+fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)
+{
+  const Atom *atom = lmp->atom;
+  const Neighbor *neighbor = lmp->neighbor;
+  fuse::Links links;
+  links.has_rules = neighbor->nex_group || neighbor->nex_mol;
+  if (!links.has_rules && atom->molecular == Atom::ATOMIC) return links;
+  if (neighbor->nex_group > 32 || neighbor->nex_mol > 32)
+    throw std::runtime_error("over 32 neighbor exclusion rules of one kind");
+
+  for (int k = 0; k < 3; k++)
+    links.rules.half_period[k] = lmp->domain->periodicity[k] ? lmp->domain->prd_half[k] : HUGE_VAL;
+  for (int n = 0; n < neighbor->nex_mol; n++)
+    if (neighbor->ex_mol_intra[n]) links.rules.intra_rules |= 1U << n;
+  for (int level = 1; level <= 3; level++)
+    if (neighbor->special_flag[level] == 0) links.rules.dropped_levels |= 1U << level;
+
+  links.atoms.resize(count);
+  for (int i = 0; i < count; i++) {
+    fuse::AtomLinks &own = links.atoms[i];
+    own.tag = atom->tag[i];
+    own.molecule = neighbor->nex_mol ? atom->molecule[i] : 0;
+    own.first_rules = rules_with(atom->mask[i], neighbor->ex1_bit, neighbor->nex_group);
+    own.second_rules = rules_with(atom->mask[i], neighbor->ex2_bit, neighbor->nex_group);
+    own.molecule_rules = rules_with(atom->mask[i], neighbor->ex_mol_bit, neighbor->nex_mol);
+    own.first_special = static_cast<int>(links.specials.size());
+    if (i < atom->nlocal) add_specials(lmp, i, links);
+    if (links.specials.size() > INT_MAX)
+      throw std::runtime_error("over 2^31 special neighbors on one rank");
+    own.nspecial = static_cast<int>(links.specials.size()) - own.first_special;
+  }
+  if (!links.has_rules && links.specials.empty()) links.atoms.clear();
+  return links;
+}

@@ -1,0 +1,89 @@
+#ifndef LMP_FUSE_PAIR_H
+#define LMP_FUSE_PAIR_H
+
+#include "fuse_pair_driver.h"
+
+#include <cstdio>
+
+namespace LAMMPS_NS {
+
+// What the driver and the run style see of any FUSE pair style.
+class FusePair {
+ public:
+  virtual FusePairDriver &driver() = 0;
+
+  // The name of the function in lib/formula.
+  virtual const char *formula() const = 0;
+  // Sets the coefficients of one pair of LAMMPS types, from the stock style's arrays.
+  virtual void describe(int i, int j, fuse::Potential &potential) const = 0;
+  // Sets the stock style's energy and virial flags, and clears its sums.
+  virtual void start_tallies(int eflag, int vflag) = 0;
+
+ protected:
+  ~FusePair() = default;
+};
+
+// A stock pair style whose forces come from an engine. The stock class keeps parsing, mixing,
+// restarts, single() and rRESPA's split forces.
+template <class Stock> class FusedPair : public Stock, public FusePair {
+ public:
+  explicit FusedPair(LAMMPS *lmp) : Stock(lmp), core(lmp, *this, *this)
+  {
+    // Ghosts get no forces, so the virial cannot come from a sum of x times f.
+    this->no_virial_fdotr_compute = 1;
+  }
+
+  void compute(int eflag, int vflag) override
+  {
+    if (core.is_fused())
+      core.compute(eflag, vflag);
+    else
+      Stock::compute(eflag, vflag);
+  }
+
+  void init_style() override
+  {
+    core.init_style([this] { Stock::init_style(); });
+  }
+
+  double init_one(int i, int j) override
+  {
+    core.note_coefficients(i, j);
+    return Stock::init_one(i, j);
+  }
+
+  void reinit() override
+  {
+    core.end_init();
+    Stock::reinit();
+  }
+
+  void write_restart_settings(FILE *file) override
+  {
+    core.store_stock_name_in_restart(file);
+    Stock::write_restart_settings(file);
+  }
+
+  void write_data(FILE *file) override
+  {
+    core.store_stock_name_in_data(file);
+    Stock::write_data(file);
+  }
+
+  void write_data_all(FILE *file) override
+  {
+    core.store_stock_name_in_data(file);
+    Stock::write_data_all(file);
+  }
+
+  double memory_usage() override { return Stock::memory_usage() + core.memory_usage(); }
+  FusePairDriver &driver() override { return core; }
+  void start_tallies(int eflag, int vflag) override { this->ev_init(eflag, vflag); }
+
+ private:
+  FusePairDriver core;
+};
+
+}    // namespace LAMMPS_NS
+
+#endif

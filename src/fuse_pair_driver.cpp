@@ -1,0 +1,296 @@
+#include "fuse_pair_driver.h"
+
+#include "atom.h"
+#include "comm.h"
+#include "domain.h"
+#include "force.h"
+#include "fuse_audit.h"
+#include "fuse_host_data.h"
+#include "fuse_pair.h"
+#include "fuse_session.h"
+#include "gpu/fuse_devices.h"
+#include "input.h"
+#include "neigh_request.h"
+#include "neighbor.h"
+#include "pair.h"
+#include "update.h"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace LAMMPS_NS;
+using fuse::Field;
+using fuse::Precision;
+
+namespace {
+
+constexpr int SUFFIX_LENGTH = sizeof "/fuse" - 1;
+
+bool all_finite(const double *values, std::size_t count)
+{
+  // A sum of magnitudes is finite only if each is, and four sums keep the adder busy.
+  double sums[4] = {};
+  for (std::size_t n = 0; n < count; n++) sums[n % 4] += std::abs(values[n]);
+  return std::isfinite(sums[0] + sums[1] + sums[2] + sums[3]);
+}
+
+}    // namespace
+
+FusePairDriver::FusePairDriver(LAMMPS *lmp, Pair &pair, FusePair &style) :
+    Pointers(lmp), pair(pair), style(style), session(FuseSession::activate(lmp))
+{
+  session->drivers.push_back(this);
+}
+
+FusePairDriver::~FusePairDriver()
+{
+  auto &drivers = session->drivers;
+  drivers.erase(std::find(drivers.begin(), drivers.end(), this));
+}
+
+void FusePairDriver::init_style(const std::function<void()> &stock_init_style)
+{
+  const int earlier_requests = neighbor->nrequest;
+  stock_init_style();
+  fused = fuse_pair_obstacle(lmp).empty();
+  if (!fused) return;
+
+  // LAMMPS would spend longer on its list than we do on the whole step.
+  while (neighbor->nrequest > earlier_requests) {
+    NeighRequest *&request = neighbor->requests[--neighbor->nrequest];
+    delete request;
+    request = nullptr;
+  }
+  pair.list = nullptr;
+
+  const std::string key = fmt::format("{} {}", session->settings.engine_key(), comm->nthreads);
+  if (key != backend_key) {
+    fused = false;
+    backend = std::make_unique<FuseEngine>(
+        fuse_open_engine(session->settings, session->rank_on_node, lmp));
+    backend_key = key;
+    fused = true;
+  }
+  serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);
+  initializing = coefficients_changed = true;
+  listed = false;
+}
+
+void FusePairDriver::note_coefficients(int i, int j)
+{
+  if (initializing) serves[static_cast<std::size_t>(i - 1) * atom->ntypes + j - 1] = true;
+  coefficients_changed = true;
+}
+
+fuse::Engine &FusePairDriver::engine() const
+{
+  return *backend->engine;
+}
+
+// Returns whether the engine got new coefficients.
+bool FusePairDriver::load_potential()
+{
+  initializing = false;
+  if (!coefficients_changed) return false;
+  const int ntypes = atom->ntypes;
+  constexpr double TYPICAL_TEMPERATURE = 100.0;
+  potential = std::make_unique<fuse::Potential>(style.formula(), ntypes, neighbor->skin,
+                                                force->boltz * TYPICAL_TEMPERATURE);
+  for (int i = 1; i <= ntypes; i++)
+    for (int j = i; j <= ntypes; j++)
+      if (serves[static_cast<std::size_t>(i - 1) * ntypes + j - 1])
+        style.describe(i, j, *potential);
+  for (int n = 0; n < neighbor->nex_type; n++)
+    potential->exclude(neighbor->ex1_type[n] - 1, neighbor->ex2_type[n] - 1);
+  engine().set_potential(*potential);
+  coefficients_changed = false;
+  return true;
+}
+
+// Neighbor counts its builds, but each set-up starts the count again, so right after one the
+// numbers prove nothing.
+bool FusePairDriver::lists_are_current() const
+{
+  return listed && listed_call == neighbor->ncalls && listed_step == neighbor->lastcall &&
+      listed_nlocal == atom->nlocal && listed_nghost == atom->nghost &&
+      (neighbor->ncalls > 0 || neighbor->ago > 0);
+}
+
+void FusePairDriver::adopt_neighboring()
+{
+  listed = true;
+  listed_call = neighbor->ncalls;
+  listed_step = neighbor->lastcall;
+  listed_nlocal = atom->nlocal;
+  listed_nghost = atom->nghost;
+}
+
+void FusePairDriver::arrange(Precision wanted)
+{
+  listed = false;
+  fuse::HostAtoms atoms{atom->nlocal, 0, fuse_flat(atom->x), atom->type, domain->dimension};
+  const double reach = potential->reach();
+  fuse::Frame frame = fuse_box_frame(lmp);
+  // One rank can find periodic images itself, which saves a third of the atoms and pairs.
+  self_contained = comm->nprocs == 1 && fuse::images_suffice(frame, reach) &&
+      fuse::holds_all(frame, atoms.x, atoms.nlocal, reach);
+  if (!self_contained) {
+    atoms.nghost = atom->nghost;
+    const int count = atoms.nlocal + atoms.nghost;
+    if (!all_finite(atoms.x, 3 * static_cast<std::size_t>(count)))
+      error->one(FLERR, "Non-numeric atom coords - simulation unstable");
+    frame = fuse::bounding_frame(atoms.x, count, reach > 0.0 ? 1e-3 * reach : domain->xprd);
+  }
+  fuse::Links links = fuse_links(lmp, atoms.nlocal + atoms.nghost);
+  const int most = engine().max_atoms(!links.atoms.empty());
+  if (atoms.nlocal + atoms.nghost > most)
+    error->one(FLERR, "FUSE holds at most {} atoms per rank on this device; use more ranks", most);
+  suits_mixed = potential->suits_mixed() && potential->fits_fixed_point(frame);
+  engine().arrange(atoms, frame, std::move(links), suits_mixed ? wanted : Precision::Double);
+  adopt_neighboring();
+}
+
+void FusePairDriver::follow_host(Precision wanted)
+{
+  if (load_potential()) suits_mixed &= potential->suits_mixed();
+  if (!lists_are_current()) return arrange(wanted);
+  if (self_contained) engine().set_frame(fuse_box_frame(lmp));
+  engine().upload(Field::Position, fuse_flat(atom->x));
+  // Monte Carlo fixes swap types without reneighboring.
+  if (atom->ntypes > 1) engine().upload(fuse::Label::Type, atom->type);
+}
+
+bool FusePairDriver::steps_are_mixed() const
+{
+  return session->settings.precision == "mixed" && suits_mixed;
+}
+
+Precision FusePairDriver::step_precision() const
+{
+  return steps_are_mixed() ? Precision::Mixed : Precision::Double;
+}
+
+fuse::Evaluation FusePairDriver::evaluation(Precision precision, int eflag, int vflag) const
+{
+  fuse::Evaluation made;
+  made.precision = suits_mixed ? precision : Precision::Double;
+  if (eflag || vflag) made.tally = fuse::Tally::Global;
+  if (eflag & ENERGY_ATOM || vflag & (VIRIAL_ATOM | VIRIAL_CENTROID))
+    made.tally = fuse::Tally::PerAtom;
+  std::copy_n(force->special_lj, 4, made.special_weight.begin());
+  return made;
+}
+
+void FusePairDriver::warm_up()
+{
+  if (!fused || !listed || update->nsteps == 0) return;
+  engine().warm_up(
+      {evaluation(step_precision(), 0, 0), evaluation(step_precision(), ENERGY_GLOBAL, 0)}, {});
+}
+
+void FusePairDriver::count(const fuse::Evaluation &done)
+{
+  evaluations[static_cast<int>(done.precision)]++;
+}
+
+void FusePairDriver::compute(int eflag, int vflag)
+{
+  calls++;
+  fuse_guarded(error, [&] {
+    const bool own = session->own_evaluation && session->own_evaluation != latest_own_evaluation;
+    latest_own_evaluation = session->own_evaluation;
+    const Precision wanted =
+        own && session->settings.precision == "mixed" ? Precision::Mixed : Precision::Double;
+    follow_host(wanted);
+    fuse::Evaluation request = evaluation(wanted, eflag, vflag);
+    fuse::Totals totals = engine().evaluate(request);
+    fetch(Field::Force);
+    // Scripts push overlapping atoms apart with forces that are past the range of float.
+    if (request.precision == Precision::Mixed &&
+        !(all_finite(buffer.data(), buffer.size()) && all_finite(totals.data(), totals.size()))) {
+      request.precision = Precision::Double;
+      totals = engine().evaluate(request);
+      fetch(Field::Force);
+    }
+    add_fetched(fuse_flat(atom->f));
+    count(request);
+    publish(eflag, vflag, totals.data());
+  });
+}
+
+void FusePairDriver::fetch(Field field)
+{
+  buffer.resize(static_cast<std::size_t>(atom->nlocal) * fuse::field_rows(field).count);
+  engine().download(field, buffer.data());
+}
+
+void FusePairDriver::add_fetched(double *to) const
+{
+  for (std::size_t n = 0; n < buffer.size(); n++) to[n] += buffer[n];
+}
+
+void FusePairDriver::publish(int eflag, int vflag, const double *totals)
+{
+  style.start_tallies(eflag, vflag);
+  if (pair.eflag_global) {
+    pair.eng_vdwl = totals[fuse::SUM_ENERGY];
+    pair.eng_coul = totals[fuse::SUM_COULOMB];
+  }
+  if (pair.vflag_global) std::copy_n(totals + fuse::SUM_VIRIAL, 6, pair.virial);
+  if (pair.eflag_atom) {
+    fetch(Field::Energy);
+    add_fetched(pair.eatom);
+  }
+  if (pair.vflag_atom) {
+    fetch(Field::Virial);
+    add_fetched(fuse_flat(pair.vatom));
+  }
+}
+
+// LAMMPS strips a suffix from a stored name only while the suffix is on, and in data files never.
+// The name is the last thing written before the style is called, so it can be written over; the
+// style's own record then covers the five bytes left behind.
+void FusePairDriver::store_stock_name_in_restart(FILE *file) const
+{
+  std::string name = force->pair_match_ptr(&pair);
+  if (force->pair == &pair) name = utils::strip_style_suffix(name, lmp);
+  if (!utils::strmatch(name, "/fuse$")) return;
+  if (fseek(file, -static_cast<long>(sizeof(int) + name.size() + 1), SEEK_CUR) != 0) return;
+  name.resize(name.size() - SUFFIX_LENGTH);
+  const int length = static_cast<int>(name.size()) + 1;
+  fwrite(&length, sizeof length, 1, file);
+  fwrite(name.c_str(), 1, length, file);
+}
+
+void FusePairDriver::store_stock_name_in_data(FILE *file) const
+{
+  // write_coeff calls the same functions, after a heading of its own.
+  if (force->pair != &pair || !utils::strmatch(input->command ? input->command : "", "^write_data"))
+    return;
+  if (fseek(file, -(SUFFIX_LENGTH + 2), SEEK_CUR) == 0) fputs("\n\n", file);
+}
+
+double FusePairDriver::memory_usage() const
+{
+  return (backend ? engine().host_bytes() : 0.0) +
+      static_cast<double>(buffer.capacity() * sizeof(double));
+}
+
+const std::string &FusePairDriver::device() const
+{
+  return backend->device;
+}
+
+std::vector<std::string> FusePairDriver::summary() const
+{
+  std::vector<std::string> lines{
+      fmt::format("pair: {} ran {} times in mixed and {} in double precision on {}",
+                  style.formula(), evaluations[static_cast<int>(Precision::Mixed)],
+                  evaluations[static_cast<int>(Precision::Double)], engine().describe())};
+  if (session->settings.precision == "mixed" && !suits_mixed)
+    lines.emplace_back(
+        "held back: the range of lengths or energies is too wide for mixed precision");
+  if (!backend->passed_over.empty())
+    lines.push_back("held back: no GPU works (" + backend->passed_over + ")");
+  return lines;
+}

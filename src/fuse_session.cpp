@@ -1,0 +1,91 @@
+#include "fuse_session.h"
+
+#include "force.h"
+#include "fuse_commands.h"
+#include "gpu/fuse_devices.h"
+#include "input.h"
+#include "update.h"
+
+#include <cstdlib>
+#include <map>
+#include <mutex>
+
+using namespace LAMMPS_NS;
+
+namespace {
+
+// Ranks can have different environments, so the first rank's counts.
+std::string shared_variable(const char *name, MPI_Comm world)
+{
+  const char *value = std::getenv(name);
+  std::string text = value ? value : "";
+  int length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, 0, world);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, 0, world);
+  return text;
+}
+
+int find_rank_on_node([[maybe_unused]] MPI_Comm world)
+{
+  int rank = 0;
+#ifndef MPI_STUBS
+  MPI_Comm node;
+  MPI_Comm_split_type(world, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_rank(node, &rank);
+  MPI_Comm_free(&node);
+#endif
+  return rank;
+}
+
+template <class Reporting> Command *create(LAMMPS *lmp)
+{
+  return new Reporting(lmp);
+}
+
+}    // namespace
+
+std::shared_ptr<FuseSession> FuseSession::of(LAMMPS *lmp)
+{
+  static std::mutex guard;
+  static std::map<const LAMMPS *, std::shared_ptr<FuseSession>> sessions;
+
+  // Nothing tells a package of `clear`, or of a new instance at an old address, but both bring new
+  // style maps. LAMMPS lists no style whose name starts with a capital.
+  const std::string marker = "FUSE session";
+  std::shared_ptr<FuseSession> fresh;
+  if (!lmp->force->pair_map->count(marker)) {
+    fresh = std::make_shared<FuseSession>();
+    fresh->rank_on_node = find_rank_on_node(lmp->world);
+    fresh->configure(utils::split_words(shared_variable("FUSE_OPTIONS", lmp->world)),
+                     "FUSE_OPTIONS", lmp);
+    (*lmp->force->pair_map)[marker] = [](LAMMPS *) -> Pair * { return nullptr; };
+  }
+  const std::lock_guard<std::mutex> lock(guard);
+  if (fresh) sessions[lmp] = fresh;
+  return sessions[lmp];
+}
+
+std::shared_ptr<FuseSession> FuseSession::activate(LAMMPS *lmp)
+{
+  std::shared_ptr<FuseSession> session = of(lmp);
+  session->active = true;
+  if (std::string(lmp->update->integrate_style) == "verlet" && !lmp->update->whichflag) {
+    char name[] = "verlet/fuse", *words[] = {name};
+    lmp->update->create_integrate(1, words, 0);
+  }
+  auto &commands = *lmp->input->command_map;
+  commands["run"] = create<RunFuse>;
+  commands["minimize"] = create<MinimizeFuse>;
+  commands["rerun"] = create<RerunFuse>;
+  return session;
+}
+
+void FuseSession::configure(const std::vector<std::string> &words, const std::string &origin,
+                            LAMMPS *lmp)
+{
+  FuseSettings changed = settings;
+  changed.parse(words, origin, lmp);
+  if (changed.device != settings.device) fuse_require_device(changed.device, rank_on_node, lmp);
+  settings = changed;
+}

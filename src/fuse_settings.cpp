@@ -1,0 +1,62 @@
+#include "fuse_settings.h"
+
+#include "error.h"
+#include "lammps.h"
+#include "utils.h"
+
+#include <algorithm>
+
+using namespace LAMMPS_NS;
+
+namespace {
+
+struct Keyword {
+  const char *name;
+  std::string FuseSettings::*member;
+  const char *choices;
+};
+
+constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda hip opencl"},
+                                {"precision", &FuseSettings::precision, "mixed double"},
+                                {"strict", &FuseSettings::strict, "no yes"},
+                                {"tune", &FuseSettings::tune, "on off"},
+                                {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
+                                {"reduce", &FuseSettings::reduce, "auto shuffle shared"}};
+
+// LAMMPS takes any of its words for true and false wherever it takes one.
+std::string spelled_as_listed(const std::string &word, const std::string &choices)
+{
+  const bool yes = word == "yes" || word == "on" || word == "true" || word == "1";
+  const bool no = word == "no" || word == "off" || word == "false" || word == "0";
+  if (choices == "no yes" && (yes || no)) return yes ? "yes" : "no";
+  if (choices == "on off" && (yes || no)) return yes ? "on" : "off";
+  return word;
+}
+
+}    // namespace
+
+void FuseSettings::parse(const std::vector<std::string> &words, const std::string &origin,
+                         LAMMPS *lmp)
+{
+  FuseSettings changed = *this;
+  for (std::size_t n = 0; n < words.size(); n += 2) {
+    const Keyword *keyword = std::find_if(std::begin(KEYWORDS), std::end(KEYWORDS),
+                                          [&](const Keyword &k) { return words[n] == k.name; });
+    if (keyword == std::end(KEYWORDS)) {
+      std::string names;
+      for (const Keyword &known : KEYWORDS) names += std::string(" ") + known.name;
+      lmp->error->all(FLERR, "Unknown keyword '{}' in {}; the keywords are:{}", words[n], origin,
+                      names);
+    }
+    if (n + 1 == words.size())
+      lmp->error->all(FLERR, "Keyword {} in {} needs a value; the choices are: {}", keyword->name,
+                      origin, keyword->choices);
+    const std::string value = spelled_as_listed(words[n + 1], keyword->choices);
+    const std::vector<std::string> choices = utils::split_words(keyword->choices);
+    if (std::find(choices.begin(), choices.end(), value) == choices.end())
+      lmp->error->all(FLERR, "Unknown {} '{}' in {}; the choices are: {}", keyword->name, value,
+                      origin, keyword->choices);
+    changed.*keyword->member = value;
+  }
+  *this = changed;
+}

@@ -1,0 +1,85 @@
+#include "gpu/fuse_devices.h"
+
+#include "comm.h"
+#include "cpu/cpu_engine.h"
+#include "error.h"
+#include "fuse_settings.h"
+#include "gpu/gpu_engine.h"
+
+#include <stdexcept>
+
+using namespace LAMMPS_NS;
+
+namespace {
+
+constexpr const char *BACKENDS[] = {"cuda", "opencl"};
+
+// Why `attempt` failed on the first rank where it did, or nothing.
+template <class Attempt> std::string first_failure(LAMMPS *lmp, Attempt attempt)
+{
+  std::string why;
+  try {
+    attempt();
+  } catch (const std::runtime_error &failure) {
+    why = failure.what();
+  }
+  int mine = why.empty() ? lmp->comm->nprocs : lmp->comm->me, first;
+  MPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, lmp->world);
+  if (first == lmp->comm->nprocs) return {};
+  int length = static_cast<int>(why.size());
+  MPI_Bcast(&length, 1, MPI_INT, first, lmp->world);
+  why.resize(length);
+  MPI_Bcast(why.data(), length, MPI_CHAR, first, lmp->world);
+  return why;
+}
+
+std::string why_absent(const std::string &device, int rank_on_node, LAMMPS *lmp)
+{
+  if (device == "hip") return "FUSE has no HIP back end";
+  return first_failure(lmp, [&] { fuse::gpu::open_runtime(device, {rank_on_node, false}); });
+}
+
+void stop_for_device(const std::string &device, const std::string &why, int rank_on_node,
+                     LAMMPS *lmp)
+{
+  std::string choices = "auto cpu";
+  for (const char *backend : BACKENDS)
+    if (why_absent(backend, rank_on_node, lmp).empty()) choices += std::string(" ") + backend;
+  lmp->error->all(FLERR, "FUSE cannot use device {}: {}. The choices on this machine are: {}",
+                  device, why, choices);
+}
+
+}    // namespace
+
+void LAMMPS_NS::fuse_require_device(const std::string &device, int rank_on_node, LAMMPS *lmp)
+{
+  if (device == "auto" || device == "cpu") return;
+  const std::string why = why_absent(device, rank_on_node, lmp);
+  if (!why.empty()) stop_for_device(device, why, rank_on_node, lmp);
+}
+
+FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on_node, LAMMPS *lmp)
+{
+  fuse::GpuOptions options;
+  options.lanes = settings.lanes == "auto" ? 0 : std::stoi(settings.lanes);
+  options.tune = settings.tune == "on";
+  if (settings.reduce != "auto")
+    options.reduction =
+        settings.reduce == "shared" ? fuse::Reduction::Shared : fuse::Reduction::Shuffle;
+
+  FuseEngine made;
+  const bool automatic = settings.device == "auto";
+  int mine = automatic && fuse::gpu::has_gpu_driver(), has_driver;
+  MPI_Allreduce(&mine, &has_driver, 1, MPI_INT, MPI_MIN, lmp->world);
+  for (const std::string backend : BACKENDS) {
+    if (!has_driver && settings.device != backend) continue;
+    const std::string why = first_failure(lmp, [&] {
+      made.engine = fuse::make_gpu_engine(
+          fuse::gpu::open_runtime(backend, {rank_on_node, automatic}), options);
+    });
+    if (why.empty()) return {std::move(made.engine), backend, {}};
+    if (!automatic) stop_for_device(backend, why, rank_on_node, lmp);
+    made.passed_over += (made.passed_over.empty() ? "" : "; ") + backend + ": " + why;
+  }
+  return {fuse::make_cpu_engine(lmp->comm->nthreads), "cpu", made.passed_over};
+}

@@ -1,0 +1,108 @@
+// The file that LAMMPS loads. It names no LAMMPS class or symbol, so it loads into any LAMMPS and
+// can say what does not match. The styles themselves would fail to load, which LAMMPS only logs
+// before it runs stock code, or would load and corrupt memory.
+
+#include "lammpsplugin.h"
+#include "lmptype.h"
+#include "version.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+
+namespace {
+
+[[noreturn]] void refuse(const std::string &why)
+{
+  std::fprintf(stderr, "ERROR: %s\n", why.c_str());
+  throw std::runtime_error(why);
+}
+
+template <class... Args> int call(const char *name, Args... args)
+{
+  void *function = dlsym(RTLD_DEFAULT, name);
+  if (!function) refuse(std::string("The FUSE plug-in cannot find ") + name + " in this LAMMPS");
+  return reinterpret_cast<int (*)(Args...)>(function)(args...);
+}
+
+void expect(const char *what, const std::string &built_for, const std::string &found)
+{
+  if (built_for != found)
+    refuse("The FUSE plug-in was built for " + std::string(what) + " " + built_for +
+           ", but this LAMMPS has " + found + ". Rebuild the plug-in for this LAMMPS");
+}
+
+// "4 Feb 2025" as 20250204, the form that the library interface reports.
+int version_number(const std::string &date)
+{
+  const std::size_t month_at = date.find(' ') + 1;
+  const auto month =
+      std::string("JanFebMarAprMayJunJulAugSepOctNovDec").find(date.substr(month_at, 3)) / 3 + 1;
+  return std::stoi(date.substr(date.find(' ', month_at))) * 10000 + static_cast<int>(month) * 100 +
+      std::stoi(date);
+}
+
+// The two families of MPI differ in the size of MPI_Comm, which is a member of class LAMMPS.
+std::string mpi_family(bool parallel, bool open_mpi)
+{
+  return !parallel ? "none" : open_mpi ? "Open MPI" : "MPICH or a relative";
+}
+
+void check_host(void *lmp)
+{
+  using namespace LAMMPS_NS;
+  expect("LAMMPS version", std::to_string(version_number(LAMMPS_VERSION)),
+         std::to_string(call("lammps_version", lmp)));
+  const auto size = [&](const char *type) {
+    return std::to_string(call("lammps_extract_setting", lmp, type));
+  };
+  expect("bigint size", std::to_string(sizeof(bigint)), size("bigint"));
+  expect("tagint size", std::to_string(sizeof(tagint)), size("tagint"));
+  expect("imageint size", std::to_string(sizeof(imageint)), size("imageint"));
+#if defined(MPI_STUBS)
+  const std::string built_for = mpi_family(false, false);
+#elif defined(OPEN_MPI)
+  const std::string built_for = mpi_family(true, true);
+#else
+  const std::string built_for = mpi_family(true, false);
+#endif
+  expect("MPI", built_for,
+         mpi_family(call("lammps_config_has_mpi_support"),
+                    dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world")));
+}
+
+// `clear` forgets all styles, and LAMMPS then loads only what is on its plug-in path.
+void return_after_clear(const std::filesystem::path &folder)
+{
+  const char *set = std::getenv("LAMMPS_PLUGIN_PATH");
+  const std::string path = set ? set : "";
+  for (std::size_t start = 0, end = 0; end != std::string::npos; start = end + 1) {
+    end = path.find(':', start);
+    std::error_code ignored;
+    if (std::filesystem::equivalent(path.substr(start, end - start), folder, ignored)) return;
+  }
+  setenv("LAMMPS_PLUGIN_PATH",
+         (path.empty() ? folder.string() : path + ':' + folder.string()).c_str(), 1);
+}
+
+}    // namespace
+
+extern "C" __attribute__((visibility("default"))) void lammpsplugin_init(void *lmp, void *, void *)
+{
+  check_host(lmp);
+  Dl_info self;
+  dladdr(reinterpret_cast<void *>(&check_host), &self);
+  // Resolved once: the name may be relative, and a script can change directory.
+  static const std::filesystem::path folder =
+      std::filesystem::canonical(self.dli_fname).parent_path();
+  void *styles = dlopen((folder / "libfuse_styles.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+  void *entry = styles ? dlsym(styles, "fuse_register_styles") : nullptr;
+  if (!entry) refuse(std::string("The FUSE plug-in does not fit this LAMMPS: ") + dlerror());
+  reinterpret_cast<void (*)(void *)>(entry)(lmp);
+  return_after_clear(folder);
+}
