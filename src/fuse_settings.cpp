@@ -21,7 +21,8 @@ constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda
                                 {"strict", &FuseSettings::strict, "no yes"},
                                 {"tune", &FuseSettings::tune, "on off"},
                                 {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
-                                {"reduce", &FuseSettings::reduce, "auto shuffle shared"}};
+                                {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
+                                {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"}};
 
 // LAMMPS takes any of its words for true and false wherever it takes one.
 std::string spelled_as_listed(const std::string &word, const std::string &choices)

@@ -31,8 +31,7 @@ void run_stage(const Stage &stage, const BlockRows rows, int slots)
 
   for (int s = 0; s < slots; s += W) {
     Stages::Particle before;
-    FUSE_UNROLLED for (int k = 0; k < 3; k++)
-    {
+    UNROLLED (k, 3) {
       before.x[k].v = hn::Load(d, rows.state[ROW_X + k] + s);
       before.v[k].v = hn::Load(d, rows.state[ROW_V + k] + s);
       before.f[k].v = hn::Load(d, rows.answers[ROW_F + k] + s);
@@ -41,8 +40,7 @@ void run_stage(const Stage &stage, const BlockRows rows, int slots)
     const auto mask = hn::PromoteTo(di, hn::Load(hn::Rebind<std::int32_t, D>(), rows.mask + s));
     const auto outside = hn::RebindMask(d, hn::Eq(hn::And(mask, groupbit), hn::Zero(di)));
     const Stages::Particle after = FORMULA(before, args);
-    FUSE_UNROLLED for (int k = 0; k < 3; k++)
-    {
+    UNROLLED (k, 3) {
       if (WRITES & WRITES_X)
         hn::Store(hn::IfThenElse(outside, before.x[k].v, after.x[k].v), d,
                   rows.state[ROW_X + k] + s);
@@ -59,8 +57,7 @@ bool any_past(double trigger_sq, const BlockRows &rows, int slots)
   auto past = hn::FirstN(d, 0);
   for (int s = 0; s < slots; s += W) {
     auto moved_sq = hn::Zero(d);
-    FUSE_UNROLLED for (int k = 0; k < 3; k++)
-    {
+    UNROLLED (k, 3) {
       const auto moved =
           hn::Sub(hn::Load(d, rows.state[ROW_X + k] + s), hn::Load(d, rows.hold[k] + s));
       moved_sq = hn::MulAdd(moved, moved, moved_sq);

@@ -48,7 +48,8 @@ struct Run {
 struct BlockList {
   std::vector<Tile> tiles;
   std::vector<Run> runs;
-  std::uint32_t run_end[BLOCK];    // one past each cluster's last run
+  std::uint32_t run_end[BLOCK];       // one past each cluster's last run
+  std::vector<std::uint32_t> cold;    // clusters j that the blocks just before did not touch
 };
 
 // What a loop over tiles reads, in precision T.

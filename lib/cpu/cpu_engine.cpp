@@ -5,9 +5,12 @@
 #include "cpu/parallel.h"
 #include "cpu/tile_filter.h"
 
+#include <hwy/targets.h>
+
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <map>
 #include <optional>
 #include <tuple>
 
@@ -20,6 +23,8 @@ struct alignas(64) Share {
   int first_block = 0, last_block = 0;
   std::vector<char> reaches;    // by block: whether this share's tiles put forces there
   ZeroedArray<char> wide;
+  ZeroedArray<int> warm_until;    // by cluster
+  std::vector<std::uint32_t> cold;
   SearchScratch scratch;
   BlockList filtered;
   Totals totals{};
@@ -60,6 +65,10 @@ class CpuEngine final : public Engine {
   void sort_and_list(Precision precision);
   template <class T> void build_lists();
   void divide_work();
+  // A cluster takes about 700 bytes a step, and prefetching costs 5% where L3 holds them all.
+  bool exceeds_cache() const { return grid.clusters() > 30000; }
+  void find_cold_clusters(Share &share);
+  Lookahead lookahead(int block, const BlockRows &rows, const Pass *tail) const;
   void reserve_positions(Precision precision);
   void pack_block(int block, Precision precision);
   template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
@@ -233,6 +242,7 @@ void CpuEngine::divide_work()
     shares[t].last_block = block;
   }
 
+  if (exceeds_cache()) for_each_share(threads, [&](int t) { find_cold_clusters(shares[t]); });
   contested.assign(blocks, 0);
   if (threads == 1) return;
   for_each_share(threads, [&](int t) {
@@ -244,6 +254,38 @@ void CpuEngine::divide_work()
   for (const Share &share : shares)
     for (int block = share.last_block; block < blocks; block++)
       if (share.reaches[block]) contested[block] = 1;
+}
+
+void CpuEngine::find_cold_clusters(Share &share)
+{
+  // About as many blocks as pass through a core's L2 cache before a line is evicted.
+  constexpr int WARM_BLOCKS = 12;
+  share.warm_until.reserve(grid.clusters());
+  int *const warm_until = share.warm_until.data();
+  std::vector<std::uint32_t> &found = share.cold;
+  for (int block = share.first_block; block < share.last_block; block++) {
+    BlockList &list = lists[block];
+    if (found.size() < list.tiles.size()) found.resize(list.tiles.size());
+    std::uint32_t *out = found.data();
+    for (const Tile &tile : list.tiles) {
+      *out = tile.j;
+      // Entries left from earlier lists can only cost a prefetch.
+      out += static_cast<unsigned>(warm_until[tile.j] - block) > WARM_BLOCKS;
+      warm_until[tile.j] = block + WARM_BLOCKS;
+    }
+    list.cold.assign(found.data(), out);
+  }
+}
+
+Lookahead CpuEngine::lookahead(int block, const BlockRows &rows, const Pass *tail) const
+{
+  Lookahead ahead;
+  if (!exceeds_cache() || block + 1 == static_cast<int>(lists.size())) return ahead;
+  ahead.next = &lists[block + 1];
+  if (!tail) return ahead;
+  for (const double *row : rows.state) ahead.rows[ahead.nrows++] = row;
+  for (int k = 0; k < 3 && tail->watches(); k++) ahead.rows[ahead.nrows++] = rows.hold[k];
+  return ahead;
 }
 
 void CpuEngine::finish_block(const Pass &pass, int block, const BlockRows &rows,
@@ -273,8 +315,9 @@ template <class T> void CpuEngine::add_forces(const Evaluation &evaluation)
     alignas(64) double passing[FORCE_ROWS][BLOCK_SLOTS] = {};
     for (int block = share.first_block; block < share.last_block; block++) {
       const int first = block * BLOCK, last = block_end(block, owned);
-      loops.add(in, lists[block], first, last, share.wide.data(), share.totals);
       BlockRows rows = atoms.block(block);
+      loops.add(in, lists[block], lookahead(block, rows, tail), first, last, share.wide.data(),
+                share.totals);
       if (!keeps_forces && !contested[block])
         for (int k = 0; k < FORCE_ROWS; k++) rows.answers[ROW_F + k] = passing[k];
       loops.drain(in.scales, share.wide.data(), first, last, rows.answers, false);
@@ -335,7 +378,11 @@ bool CpuEngine::triggered()
 }    // namespace
 }    // namespace fuse::cpu
 
-std::unique_ptr<fuse::Engine> fuse::make_cpu_engine(int threads)
+std::unique_ptr<fuse::Engine> fuse::make_cpu_engine(int threads, const std::string &widest)
 {
+  // Highway numbers its targets from the best to the worst.
+  const std::map<std::string, std::int64_t> limits{
+      {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, {"scalar", HWY_EMU128}};
+  hwy::DisableTargets(limits.count(widest) ? limits.at(widest) - 1 : 0);
   return std::make_unique<cpu::CpuEngine>(threads);
 }

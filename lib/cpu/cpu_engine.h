@@ -7,7 +7,9 @@
 
 namespace fuse {
 
-std::unique_ptr<Engine> make_cpu_engine(int threads);
+// `widest` is "avx2", "sse4" or "scalar" to use nothing better, or "auto". The limit holds for the
+// whole process.
+std::unique_ptr<Engine> make_cpu_engine(int threads, const std::string &widest);
 
 }    // namespace fuse
 

@@ -14,9 +14,9 @@
 #include <algorithm>
 #include <cstring>
 
-#ifndef FUSE_UNROLLED
+#ifndef UNROLLED
 // Arrays of vectors stay in registers only if every index is a constant.
-#define FUSE_UNROLLED _Pragma("GCC unroll 16")
+#define UNROLLED(n, count) _Pragma("GCC unroll 16") for (int n = 0; n < (count); n++)
 #endif
 
 HWY_BEFORE_NAMESPACE();
@@ -125,15 +125,14 @@ template <class T> class RowPositions {
  public:
   HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift)
   {
-    FUSE_UNROLLED for (int p = 0; p < S::PARTS; p++) FUSE_UNROLLED for (int k = 0; k < 3; k++)
-        x[p][k] = hn::Sub(S::rows(i.x[k], p), hn::Set(C(), shift[k]));
+    UNROLLED (p, S::PARTS)
+      UNROLLED (k, 3) x[p][k] = hn::Sub(S::rows(i.x[k], p), hn::Set(C(), shift[k]));
   }
 
   // Sets delta to x_i - x_j for one part of the tile, and returns its square.
   HWY_INLINE typename S::V separation(const ClusterPos<T> &j, int part, typename S::V *delta) const
   {
-    FUSE_UNROLLED for (int k = 0; k < 3; k++)
-    {
+    UNROLLED (k, 3) {
       const auto difference = hn::Sub(x[part][k], S::columns(j.x[k], part % S::SIDES));
       if constexpr (std::is_same_v<T, float>)
         delta[k] = hn::ConvertTo(typename S::D(), difference);
@@ -180,7 +179,7 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   HWY_INLINE explicit TypeLookup(const TypeTable<T> &table) :
       table(table), chunks(MODE == Lookup::Many ? table.stride / CLUSTER : 1)
   {
-    FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) same[f] = Lanes<T>::all(table.at(0, f, 0));
+    UNROLLED (f, FIELDS) same[f] = Lanes<T>::all(table.at(0, f, 0));
   }
 
   HWY_INLINE void start_cluster(const ClusterPos<T> &i)
@@ -200,22 +199,24 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   HWY_INLINE void fetch(const ClusterPos<T> &j, int part, Lanes<T> *out) const
   {
     if constexpr (MODE == Lookup::Uniform) {
-      FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f] = same[f];
+      UNROLLED (f, FIELDS) out[f] = same[f];
     } else {
       const auto type = S::columns(j.type, part % S::SIDES);
       if (gathers()) {
         const auto at = hn::Add(S::rows(row_start, part), type);
-        FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f].v =
-            hn::GatherIndex(D(), table.values.data() + f * table.stride, at);
+        UNROLLED (f, FIELDS)
+          out[f].v = hn::GatherIndex(D(), table.values.data() + f * table.stride, at);
       } else if constexpr (S::W >= CLUSTER) {
         const auto low = MODE == Lookup::Few ? type : hn::And(type, hn::Set(DI(), CLUSTER - 1));
         const auto at = hn::IndicesFromVec(D(), hn::Or(hn::ShiftLeft<2>(S::lane_rows(0)), low));
-        FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f].v =
-            hn::TableLookupLanes(hn::Load(D(), &entries[0][f][part * S::W]), at);
+        UNROLLED (f, FIELDS)
+          out[f].v = hn::TableLookupLanes(hn::Load(D(), &entries[0][f][part * S::W]), at);
         for (int c = 1; MODE == Lookup::Many && c < chunks; c++) {
           const auto here = hn::RebindMask(D(), hn::Gt(type, hn::Set(DI(), c * CLUSTER - 1)));
-          FUSE_UNROLLED for (int f = 0; f < FIELDS; f++) out[f].v = hn::IfThenElse(
-              here, hn::TableLookupLanes(hn::Load(D(), &entries[c][f][part * S::W]), at), out[f].v);
+          UNROLLED (f, FIELDS)
+            out[f].v = hn::IfThenElse(
+                here, hn::TableLookupLanes(hn::Load(D(), &entries[c][f][part * S::W]), at),
+                out[f].v);
         }
       }
     }

@@ -41,10 +41,17 @@ template <class T> struct ForceInput {
   std::array<double, 4> special_weight;
 };
 
+// What will be needed right after a block, if the system is too large for the cache.
+struct Lookahead {
+  const BlockList *next = nullptr;
+  const double *rows[STATE_ROWS + 3] = {};    // of this block, for its pass
+  int nrows = 0;
+};
+
 template <class T> struct ForceLoops {
   // Adds the tiles of a block to `wide`, and their sums, in the user's units, to `totals`.
-  void (*add)(const ForceInput<T> &, const BlockList &, int first, int last, void *wide,
-              Totals &totals);
+  void (*add)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first, int last,
+              void *wide, Totals &totals);
   // Moves clusters [first, last) of `wide` into rows, which it sets or adds to.
   void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, bool add);
 };

@@ -36,91 +36,129 @@ template <class T, class Formula, Lookup MODE, Tally TALLY> class ClusterSums {
   static constexpr int FIELDS = 1 + sizeof(typename Formula::Coeff) / sizeof(Lanes<T>);
   using Table = TypeLookup<T, FIELDS, MODE>;
 
-  HWY_INLINE ClusterSums()
+  // What all tiles of a run share.
+  struct Context {
+    RowPositions<T> here;
+    V to_rsq, weight, share;
+    const Table &table;
+    const ClusterPos<T> *pos;
+    T *wide;
+    bool ghost;
+  };
+
+ private:
+  // One part of a tile.
+  struct Pairs {
+    V delta[3], fpair, energy;
+  };
+
+  template <bool PLAIN>
+  static HWY_INLINE Pairs interact(const Context &run, const Tile &tile, int part)
   {
-    FUSE_UNROLLED for (auto &part : own) FUSE_UNROLLED for (V &sum : part) sum = hn::Zero(D());
-    FUSE_UNROLLED for (V &sum : terms) sum = hn::Zero(D());
+    Pairs pairs;
+    const V distance_sq = run.here.separation(run.pos[tile.j], part, pairs.delta);
+    Lanes<T> fields[FIELDS];
+    run.table.fetch(run.pos[tile.j], part, fields);
+    const auto active = hn::And(S::mask_of(tile.mask, part), hn::Lt(distance_sq, fields[0].v));
+    const V rsq = std::is_same_v<T, float> ? hn::Mul(distance_sq, run.to_rsq) : distance_sq;
+    const auto term = Formula::apply({rsq}, as_struct<typename Formula::Coeff>(fields + 1));
+    pairs.fpair =
+        hn::IfThenElseZero(active, PLAIN ? term.fpair.v : hn::Mul(term.fpair.v, run.weight));
+    pairs.energy =
+        hn::IfThenElseZero(active, PLAIN ? term.energy.v : hn::Mul(term.energy.v, run.weight));
+    return pairs;
   }
 
-  // PLAIN runs have full weight and owned neighbors. They are nearly all.
-  template <bool PLAIN>
-  HWY_INLINE void add_run(const ForceInput<T> &in, const RowPositions<T> &here, const Table &table,
-                          const Run &run, const Tile *tile, const Tile *end, T *HWY_RESTRICT wide)
+  // `parts` gives the finished Pairs of each part.
+  template <bool PLAIN, class Parts>
+  HWY_INLINE void accumulate(const Context &run, const Tile &tile, const Parts &parts)
   {
-    const ClusterPos<T> *HWY_RESTRICT pos = in.tiles.pos;
-    const V to_rsq = Lanes<T>::all(in.scales.to_rsq()).v;
-    const V weight = Lanes<T>::all(in.special_weight[run.level]).v;
-    const V share = Lanes<T>::all(run.ghost ? 0.5 : 1.0).v;
     const bool reacts = PLAIN || !run.ghost;
+    T *HWY_RESTRICT theirs = run.wide + std::size_t{tile.j} * (ROWS * WIDE<T>);
+    V reaction[S::SIDES][ROWS];
+    UNROLLED (s, S::SIDES)
+      UNROLLED (r, ROWS)
+        reaction[s][r] = reacts ? hn::Load(D(), theirs + r * WIDE<T> + s * S::W) : hn::Zero(D());
 
-    for (; tile < end; tile++) {
-      const ClusterPos<T> &j = pos[tile->j];
-      T *theirs = wide + std::size_t{tile->j} * (ROWS * WIDE<T>);
-      const unsigned mask = tile->mask;
-      V reaction[S::SIDES][ROWS];
-      FUSE_UNROLLED for (int s = 0; s < S::SIDES; s++) FUSE_UNROLLED for (int r = 0; r < ROWS; r++)
-          reaction[s][r] = reacts ? hn::Load(D(), theirs + r * WIDE<T> + s * S::W) : hn::Zero(D());
-
-      FUSE_UNROLLED for (int p = 0; p < S::PARTS; p++)
-      {
-        V delta[3];
-        Lanes<T> fields[FIELDS];
-        table.fetch(j, p, fields);
-        const V distance_sq = here.separation(j, p, delta);
-        const auto active = hn::And(S::mask_of(mask, p), hn::Lt(distance_sq, fields[0].v));
-        const V rsq = std::is_same_v<T, float> ? hn::Mul(distance_sq, to_rsq) : distance_sq;
-        const auto term = Formula::apply({rsq}, as_struct<typename Formula::Coeff>(fields + 1));
-        const V fpair =
-            hn::IfThenElseZero(active, PLAIN ? term.fpair.v : hn::Mul(term.fpair.v, weight));
-        V *back = reaction[p % S::SIDES];
-        FUSE_UNROLLED for (int k = 0; k < 3; k++)
-        {
-          own[p][k] = hn::MulAdd(fpair, delta[k], own[p][k]);
-          back[k] = hn::NegMulAdd(fpair, delta[k], back[k]);
-        }
-
-        if constexpr (TALLY != Tally::None) {
-          V value[TERMS];
-          value[0] =
-              hn::IfThenElseZero(active, PLAIN ? term.energy.v : hn::Mul(term.energy.v, weight));
-          FUSE_UNROLLED for (int n = 0; n < 6; n++) value[1 + n] =
-              hn::Mul(hn::Mul(fpair, delta[FUSE_VIRIAL_A(n)]), delta[FUSE_VIRIAL_B(n)]);
-          FUSE_UNROLLED for (int n = 0; n < TERMS; n++)
-          {
-            terms[n] = PLAIN ? hn::Add(terms[n], value[n]) : hn::MulAdd(value[n], share, terms[n]);
-            if constexpr (TALLY == Tally::PerAtom) {
-              own[p][FORCE_ROWS + n] = hn::Add(own[p][FORCE_ROWS + n], value[n]);
-              back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value[n]);
-            }
+    UNROLLED (p, S::PARTS) {
+      const Pairs pairs = parts(p);
+      V *back = reaction[p % S::SIDES];
+      UNROLLED (k, 3) {
+        own[p][k] = hn::MulAdd(pairs.fpair, pairs.delta[k], own[p][k]);
+        back[k] = hn::NegMulAdd(pairs.fpair, pairs.delta[k], back[k]);
+      }
+      if constexpr (TALLY != Tally::None) {
+        UNROLLED (n, TERMS) {
+          const V value = n ? hn::Mul(hn::Mul(pairs.fpair, pairs.delta[FUSE_VIRIAL_A(n - 1)]),
+                                      pairs.delta[FUSE_VIRIAL_B(n - 1)])
+                            : pairs.energy;
+          terms[n] = PLAIN ? hn::Add(terms[n], value) : hn::MulAdd(value, run.share, terms[n]);
+          if constexpr (TALLY == Tally::PerAtom) {
+            own[p][FORCE_ROWS + n] = hn::Add(own[p][FORCE_ROWS + n], value);
+            back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value);
           }
         }
       }
+    }
 
-      if (reacts)
-        FUSE_UNROLLED for (int s = 0; s < S::SIDES; s++)
-            FUSE_UNROLLED for (int r = 0; r < ROWS; r++)
-                hn::Store(reaction[s][r], D(), theirs + r * WIDE<T> + s * S::W);
+    if (!reacts) return;
+    UNROLLED (s, S::SIDES)
+      UNROLLED (r, ROWS) hn::Store(reaction[s][r], D(), theirs + r * WIDE<T> + s * S::W);
+  }
+
+  struct Finished {
+    const Pairs &pairs;
+    HWY_INLINE Pairs operator()(int) const { return pairs; }
+  };
+
+  template <bool PLAIN> struct OnDemand {
+    const Context &run;
+    const Tile tile;
+    HWY_INLINE Pairs operator()(int part) const { return interact<PLAIN>(run, tile, part); }
+  };
+
+ public:
+  HWY_INLINE ClusterSums()
+  {
+    UNROLLED (p, S::PARTS)
+      UNROLLED (r, ROWS) own[p][r] = hn::Zero(D());
+    UNROLLED (n, TERMS) terms[n] = hn::Zero(D());
+  }
+
+  // PLAIN runs have full weight and owned neighbors. They are nearly all. A run is never empty.
+  template <bool PLAIN>
+  HWY_INLINE void add_run(const Context &run, const Tile *tile, const Tile *end)
+  {
+    if constexpr (S::PARTS == 1 && PLAIN && TALLY != Tally::PerAtom) {
+      // A tile is one long chain of dependent operations, longer than a core looks ahead, so
+      // the next one is started before this one is added up.
+      Pairs ready = interact<true>(run, tile[0], 0);
+      for (; tile + 1 < end; tile++) {
+        const Pairs next = interact<true>(run, tile[1], 0);
+        accumulate<true>(run, tile[0], Finished{ready});
+        ready = next;
+      }
+      accumulate<true>(run, *tile, Finished{ready});
+    } else {
+      for (; tile < end; tile++) accumulate<PLAIN>(run, *tile, OnDemand<PLAIN>{run, *tile});
     }
   }
 
   // Adds each row's total to a lane of the wide buffer that belongs to the row's atom.
   HWY_INLINE void store_own(T *mine) const
   {
-    FUSE_UNROLLED for (int r = 0; r < ROWS; r++)
-    {
+    UNROLLED (r, ROWS) {
       T *row = mine + r * WIDE<T>;
       if constexpr (S::W >= CLUSTER) {
         V total = hn::Load(D(), row);
-        FUSE_UNROLLED for (int p = 0; p < S::PARTS; p++)
-        {
+        UNROLLED (p, S::PARTS) {
           V sum = hn::Add(own[p][r], hn::Reverse2(D(), own[p][r]));
           sum = hn::Add(sum, hn::Reverse4(D(), sum));
           total = hn::Add(total, hn::IfThenElseZero(S::mask_of(0x8421, p), sum));
         }
         hn::Store(total, D(), row);
       } else {
-        FUSE_UNROLLED for (int p = 0; p < S::PARTS; p++) row[p / S::SIDES] +=
-            hn::GetLane(hn::SumOfLanes(D(), own[p][r]));
+        UNROLLED (p, S::PARTS) row[p / S::SIDES] += hn::GetLane(hn::SumOfLanes(D(), own[p][r]));
       }
     }
   }
@@ -129,8 +167,7 @@ template <class T, class Formula, Lookup MODE, Tally TALLY> class ClusterSums {
   HWY_INLINE void add_terms(hn::Vec<Lanes<double>::Tag> *sums) const
   {
     const Lanes<double>::Tag dd;
-    FUSE_UNROLLED for (int n = 0; n < TERMS; n++)
-    {
+    UNROLLED (n, TERMS) {
       if constexpr (std::is_same_v<T, double>) {
         sums[n] = hn::Add(sums[n], terms[n]);
       } else {
@@ -146,30 +183,60 @@ template <class T, class Formula, Lookup MODE, Tally TALLY> class ClusterSums {
   }
 };
 
+// Fetches cluster n's share of what the work after this block will miss in the cache. A block
+// follows more streams than a core's own prefetcher does.
+template <class T, int ROWS>
+HWY_INLINE void look_ahead(const Lookahead &ahead, int n, const ClusterPos<T> *pos, const T *wide)
+{
+  constexpr std::size_t LINE = 64;
+  const auto fetch = [](const void *start, std::size_t from, std::size_t to) {
+    for (std::size_t at = from; at < to; at += LINE)
+      __builtin_prefetch(static_cast<const char *>(start) + at, 0, 2);
+  };
+  const std::size_t cold = ahead.next->cold.size(),
+                    tiles = ahead.next->tiles.size() * sizeof(Tile) / (BLOCK * LINE) + 1;
+  for (std::size_t c = n * cold / BLOCK; c < (n + 1) * cold / BLOCK; c++) {
+    const std::size_t j = ahead.next->cold[c];
+    fetch(pos + j, 0, sizeof *pos);
+    fetch(wide + j * ROWS * WIDE<T>, 0, sizeof(T) * ROWS * WIDE<T>);
+  }
+  fetch(ahead.next->tiles.data(), n * tiles * LINE, (n + 1) * tiles * LINE);
+  for (int r = n % 2; r < ahead.nrows; r += 2) fetch(ahead.rows[r], n / 2 * LINE, n / 2 * LINE + 1);
+}
+
 template <class T, class Formula, Lookup MODE, Tally TALLY>
-void add_block(const ForceInput<T> &in, const BlockList &list, int first, int last, void *buffer,
-               Totals &totals)
+void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead, int first,
+               int last, void *buffer, Totals &totals)
 {
   using Sums = ClusterSums<T, Formula, MODE, TALLY>;
   const Lanes<double>::Tag dd;
   T *wide = static_cast<T *>(buffer);
   typename Sums::Table table(*in.tiles.table);
   hn::Vec<Lanes<double>::Tag> sums[ANSWER_ROWS - FORCE_ROWS];
-  FUSE_UNROLLED for (auto &sum : sums) sum = hn::Zero(dd);
+  UNROLLED (n, ANSWER_ROWS - FORCE_ROWS) sums[n] = hn::Zero(dd);
 
+  const auto to_rsq = Lanes<T>::all(in.scales.to_rsq()).v;
   const Tile *const tiles = list.tiles.data(), *tile = tiles;
   const Run *run = list.runs.data();
   for (int i = first; i < last; i++) {
     const ClusterPos<T> &cluster = in.tiles.pos[i];
+    if (ahead.next) look_ahead<T, rows_for(TALLY)>(ahead, i - first, in.tiles.pos, wide);
     table.start_cluster(cluster);
     Sums own;
     for (const Run *runs_end = list.runs.data() + list.run_end[i - first]; run < runs_end; run++) {
-      const RowPositions<T> here(cluster, in.tiles.shift[run->image]);
+      const typename Sums::Context context{{cluster, in.tiles.shift[run->image]},
+                                           to_rsq,
+                                           Lanes<T>::all(in.special_weight[run->level]).v,
+                                           Lanes<T>::all(run->ghost ? 0.5 : 1.0).v,
+                                           table,
+                                           in.tiles.pos,
+                                           wide,
+                                           run->ghost};
       const Tile *end = tiles + run->end;
       if (HWY_LIKELY(!run->level && !run->ghost))
-        own.template add_run<true>(in, here, table, *run, tile, end, wide);
+        own.template add_run<true>(context, tile, end);
       else
-        own.template add_run<false>(in, here, table, *run, tile, end, wide);
+        own.template add_run<false>(context, tile, end);
       tile = end;
     }
     own.store_own(wide + static_cast<std::size_t>(i) * (rows_for(TALLY) * WIDE<T>) );
@@ -199,19 +266,18 @@ void drain(const Scales &scales, void *buffer, int first, int last, double *cons
     T *from = start + r * WIDE<T>;
     double *to = rows[r];
     for (int i = first; i < last; i++, from += ROWS * WIDE<T>, to += CLUSTER) {
-      FUSE_UNROLLED for (int a = 0; a < CLUSTER; a += N)
-      {
+      for (int a = 0; a < CLUSTER; a += N) {
         auto sum = hn::Load(dt, from + a);
-        FUSE_UNROLLED for (int lane = CLUSTER; lane < WIDE<T>; lane += CLUSTER) sum =
-            hn::Add(sum, hn::Load(dt, from + lane + a));
+        for (int lane = CLUSTER; lane < WIDE<T>; lane += CLUSTER)
+          sum = hn::Add(sum, hn::Load(dt, from + lane + a));
         const auto before = add ? hn::Load(dd, to + a) : hn::Zero(dd);
         if constexpr (std::is_same_v<T, float>)
           hn::Store(hn::MulAdd(hn::PromoteTo(dd, sum), scale, before), dd, to + a);
         else
           hn::Store(hn::MulAdd(sum, scale, before), dd, to + a);
       }
-      FUSE_UNROLLED for (int lane = 0; lane < WIDE<T>; lane += TileShape<T>::W)
-          hn::Store(hn::Zero(typename TileShape<T>::D()), typename TileShape<T>::D(), from + lane);
+      for (int lane = 0; lane < WIDE<T>; lane += TileShape<T>::W)
+        hn::Store(hn::Zero(typename TileShape<T>::D()), typename TileShape<T>::D(), from + lane);
     }
   }
 }

@@ -50,8 +50,7 @@ HWY_INLINE unsigned pairs_in_reach(const RowPositions<T> &i, const TypeLookup<T,
 {
   using S = TileShape<T>;
   unsigned mask = 0;
-  FUSE_UNROLLED for (int p = 0; p < S::PARTS; p++)
-  {
+  UNROLLED (p, S::PARTS) {
     typename S::V delta[3];
     Lanes<T> reach_sq;
     lookup.fetch(j, p, &reach_sq);

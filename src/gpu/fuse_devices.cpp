@@ -81,5 +81,5 @@ FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on
     if (!automatic) stop_for_device(backend, why, rank_on_node, lmp);
     made.passed_over += (made.passed_over.empty() ? "" : "; ") + backend + ": " + why;
   }
-  return {fuse::make_cpu_engine(lmp->comm->nthreads), "cpu", made.passed_over};
+  return {fuse::make_cpu_engine(lmp->comm->nthreads, settings.simd), "cpu", made.passed_over};
 }

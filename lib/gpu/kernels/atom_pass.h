@@ -5,15 +5,14 @@
 #include "formula/stages.h"
 #undef real
 
-#define STAGE(name)                                                                      \
-  {                                                                                      \
-    union {                                                                              \
-      name##_args named;                                                                 \
-      double flat[sizeof(name##_args) / sizeof(double)];                                 \
-    } own;                                                                               \
-    UNROLLED for (int n = 0; n < (int) (sizeof own / sizeof(double)); n++) own.flat[n] = \
-        pass->args[arg++];                                                               \
-    if (mask & pass->groupbit[stage++]) p = name(p, own.named);                          \
+#define STAGE(name)                                                                    \
+  {                                                                                    \
+    union {                                                                            \
+      name##_args named;                                                               \
+      double flat[sizeof(name##_args) / sizeof(double)];                               \
+    } own;                                                                             \
+    UNROLLED (n, (int) (sizeof own / sizeof(double))) own.flat[n] = pass->args[arg++]; \
+    if (mask & pass->groupbit[stage++]) p = name(p, own.named);                        \
   }
 
 // New positions go to `packed`, which must not be what other threads still read.
@@ -23,8 +22,7 @@ SHARED void run_pass(const Sizes sizes, const PassArgs *pass, const Packing *pac
 {
 #if PASS_MOVES || PASS_KICKS
   Particle p;
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
     p.x[k] = ROW(state, ROW_X + k, i);
     p.v[k] = ROW(state, ROW_V + k, i);
     p.f[k] = force[k];
@@ -35,16 +33,14 @@ SHARED void run_pass(const Sizes sizes, const PassArgs *pass, const Packing *pac
   int stage = 0, arg = 0;
   PASS_STAGES
 
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
     if (PASS_MOVES) ROW(state, ROW_X + k, i) = p.x[k];
     if (PASS_KICKS) ROW(state, ROW_V + k, i) = p.v[k];
   }
   if (PASS_MOVES) packed[i] = pack_position(packing, p.x, type);
 #if WATCHES
   double moved_sq = 0.0;
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
     const double moved = p.x[k] - ROW(hold, k, i);
     moved_sq += moved * moved;
   }

@@ -38,9 +38,8 @@
 
 // Leaves the sum over `width` neighboring threads in the first of them. The order is fixed.
 #if SHUFFLES
-#define sum_threads(type, value, width, scratch)                            \
-  UNROLLED for (int offset = (width) / 2; offset > 0; offset /= 2) value += \
-      shuffle_##type(value, offset)
+#define sum_threads(type, value, width, scratch) \
+  for (int offset = (width) / 2; offset > 0; offset /= 2) value += shuffle_##type(value, offset)
 #else
 #define sum_threads(type, value, width, scratch)                                               \
   if ((width) > 1) {                                                                           \
@@ -74,18 +73,17 @@ typedef struct {
 
 SHARED void clear_sums(PairSums *sums)
 {
-  UNROLLED for (int k = 0; k < 3; k++) sums->f[k] = 0;
-  UNROLLED for (int n = 0; n < 6; n++) sums->virial[n] = 0;
+  UNROLLED (k, 3) sums->f[k] = 0;
+  UNROLLED (n, 6) sums->virial[n] = 0;
   sums->energy = sums->coulomb = 0;
 }
 
 SHARED void add_pair(PairSums *sums, pair_real fpair, pair_real energy, const pair_real *delta)
 {
-  UNROLLED for (int k = 0; k < 3; k++) sums->f[k] += fpair * delta[k];
+  UNROLLED (k, 3) sums->f[k] += fpair * delta[k];
 #if TALLY_GLOBAL
   sums->energy += energy;
-  UNROLLED for (int n = 0; n < 6; n++) sums->virial[n] +=
-      fpair * delta[FUSE_VIRIAL_A(n)] * delta[FUSE_VIRIAL_B(n)];
+  UNROLLED (n, 6) sums->virial[n] += fpair * delta[FUSE_VIRIAL_A(n)] * delta[FUSE_VIRIAL_B(n)];
 #endif
 }
 
@@ -95,8 +93,7 @@ SHARED void reduce_answers(const Sizes sizes, const PairArgs *args, PairSums *su
                            GLOBAL double *answers, GLOBAL double *block_sums,
                            LOCAL_POINTER double *scratch)
 {
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
     sum_threads(pair_real, sums->f[k], LANES, scratch);
     force[k] = sums->f[k] * args->to_force;
     if (stores && keeps_force) ROW(answers, ROW_F + k, i) = force[k];
@@ -105,17 +102,14 @@ SHARED void reduce_answers(const Sizes sizes, const PairArgs *args, PairSums *su
   double terms[SUMS];
   terms[SUM_ENERGY] = 0.5 * args->to_energy * sums->energy;
   terms[SUM_COULOMB] = has_coulomb ? 0.5 * args->to_energy * sums->coulomb : 0.0;
-  UNROLLED for (int n = 0; n < 6; n++) terms[SUM_VIRIAL + n] =
-      0.5 * args->to_virial * sums->virial[n];
-  UNROLLED for (int n = 0; n < SUMS; n++)
-  {
+  UNROLLED (n, 6) terms[SUM_VIRIAL + n] = 0.5 * args->to_virial * sums->virial[n];
+  UNROLLED (n, SUMS) {
     const double total = n != SUM_COULOMB || has_coulomb ? sum_block(terms[n], scratch) : 0.0;
     if (THREAD == 0) block_sums[(int64) n * BLOCK_COUNT + BLOCK_INDEX] = total;
   }
 #if TALLY_PER_ATOM
   terms[SUM_ENERGY] += terms[SUM_COULOMB];
-  UNROLLED for (int n = 0; n < ANSWER_ROWS - ROW_ENERGY; n++)
-  {
+  UNROLLED (n, ANSWER_ROWS - ROW_ENERGY) {
     sum_threads(double, terms[n], LANES, scratch);
     if (stores) ROW(answers, ROW_ENERGY + n, i) = terms[n];
   }

@@ -6,7 +6,7 @@ SHARED void cell_of(const Frame *frame, const Cells *cells, const double *x, int
 {
   double s[3];
   to_fraction(frame, x, s);
-  UNROLLED for (int k = 0; k < 3; k++) cell[k] = bin_of(s[k], cells->count[k]);
+  UNROLLED (k, 3) cell[k] = bin_of(s[k], cells->count[k]);
 }
 
 // `counts` starts as zeros. `crossings` is in the host's order.
@@ -19,12 +19,12 @@ KERNEL count_atoms(const Sizes sizes, const Frame frame, const Cells cells, cons
   if (i == 0) status[STATUS_MOST_GROUPS] = 0;
   if (i >= sizes.natoms) return;
   double x[3];
-  UNROLLED for (int k = 0; k < 3; k++) x[k] = ROW(state, ROW_X + k, i);
+  UNROLLED (k, 3) x[k] = ROW(state, ROW_X + k, i);
   if (wraps) {
     int64 crossed = 0;
     if (!wrap_into_box(&frame, x, &crossed)) status[STATUS_TROUBLE] = 1;
     if (crossed) crossings[ROW(labels, ROW_INDEX, i)] += crossed;
-    UNROLLED for (int k = 0; k < 3; k++) ROW(state, ROW_X + k, i) = x[k];
+    UNROLLED (k, 3) ROW(state, ROW_X + k, i) = x[k];
   }
   int cell[3];
   cell_of(&frame, &cells, x, cell);
@@ -111,8 +111,7 @@ KERNEL move_atoms(const Sizes sizes, const Packing packing, const int state_rows
     for (int n = first; n < last; n++) to += members[n] < i;
   }
   double x[3];
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
     x[k] = ROW(state, ROW_X + k, i);
     ROW(new_state, ROW_X + k, to) = ROW(hold, k, to) = x[k];
   }
@@ -139,11 +138,10 @@ KERNEL build_lists(const Sizes sizes, const Frame frame, const Cells cells, cons
   }
 
   double x[3];
-  UNROLLED for (int k = 0; k < 3; k++) x[k] = ROW(hold, k, i);
+  UNROLLED (k, 3) x[k] = ROW(hold, k, i);
   int cell[3], lo[3], hi[3];
   cell_of(&frame, &cells, x, cell);
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
     lo[k] = frame.wraps[k] ? cell[k] - cells.reach[k] : max(cell[k] - cells.reach[k], 0);
     hi[k] = frame.wraps[k] ? cell[k] + cells.reach[k]
                            : min(cell[k] + cells.reach[k], cells.count[k] - 1);
@@ -175,7 +173,8 @@ KERNEL build_lists(const Sizes sizes, const Frame frame, const Cells cells, cons
         const int first = starts[row + max(lo[0] - turn * cells.count[0], 0)];
         const int last = starts[row + min(hi[0] - turn * cells.count[0] + 1, cells.count[0])];
         Position here = me;
-        if (image) UNROLLED for (int k = 0; k < 3; k++) here.x[k] -= shifts[image].x[k];
+        if (image)
+          UNROLLED (k, 3) here.x[k] -= shifts[image].x[k];
 
         for (int j = first; j < last; j++) {
           const Position other = positions[j];

@@ -49,7 +49,7 @@ typedef long long int64;
 #endif
 
 #define GLOBAL_THREAD (BLOCK_INDEX * FUSE_BLOCK + THREAD)
-#define UNROLLED _Pragma("unroll")
+#define UNROLLED(n, count) _Pragma("unroll") for (int n = 0; n < (count); n++)
 #define FORMULA SHARED
 #define REAL(value) ((real) (value))
 
@@ -102,8 +102,7 @@ typedef struct ALIGNED(16) {
 SHARED Position pack_position(const Packing *packing, const double *x, int type)
 {
   Position packed;
-  UNROLLED for (int k = 0; k < 3; k++)
-  {
+  UNROLLED (k, 3) {
 #if MIXED
     packed.x[k] = LOW_BITS((x[k] - packing->origin[k]) * packing->per_quantum + FUSE_ROUNDER);
 #else
@@ -117,6 +116,6 @@ SHARED Position pack_position(const Packing *packing, const double *x, int type)
 // Sets delta to a - b, and returns its square.
 SHARED pair_real separation(const Position *a, const Position *b, pair_real *delta)
 {
-  UNROLLED for (int k = 0; k < 3; k++) delta[k] = DIFFERENCE(a->x[k], b->x[k]);
+  UNROLLED (k, 3) delta[k] = DIFFERENCE(a->x[k], b->x[k]);
   return delta[0] * delta[0] + delta[1] * delta[1] + delta[2] * delta[2];
 }

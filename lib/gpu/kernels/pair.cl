@@ -44,16 +44,15 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args, const PassArgs pass,
     const int entries[4] = {four.x, four.y, four.z, four.w};
     // All four loads are in flight before the first is needed.
     Position others[4];
-    UNROLLED for (int e = 0; e < 4; e++) others[e] = positions[entry_index(entries[e])];
+    UNROLLED (e, 4) others[e] = positions[entry_index(entries[e])];
     // Few groups reach across a boundary.
-    if (entry_image(four.x | four.y | four.z | four.w)) UNROLLED for (int e = 0; e < 4; e++)
-      {
+    if (entry_image(four.x | four.y | four.z | four.w))
+      UNROLLED (e, 4) {
         const Position shift = shifts[entry_image(entries[e])];
-        UNROLLED for (int k = 0; k < 3; k++) others[e].x[k] += shift.x[k];
+        UNROLLED (k, 3) others[e].x[k] += shift.x[k];
       }
 
-    UNROLLED for (int e = 0; e < 4; e++)
-    {
+    UNROLLED (e, 4) {
 #if !UNIFORM
       const TableEntry pair = row[(int) others[e].type];
 #endif

@@ -8,7 +8,7 @@ KERNEL atom_pass(const Sizes sizes, const PassArgs pass, const Packing packing,
   const int i = GLOBAL_THREAD;
   if (i >= sizes.natoms) return;
   double force[3];
-  UNROLLED for (int k = 0; k < 3; k++) force[k] = ROW(answers, ROW_F + k, i);
+  UNROLLED (k, 3) force[k] = ROW(answers, ROW_F + k, i);
   run_pass(sizes, &pass, &packing, i, ROW(labels, ROW_TYPE, i), force, state, labels, hold, packed,
            status);
 }

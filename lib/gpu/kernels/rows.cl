@@ -45,7 +45,7 @@ KERNEL pack_positions(const Sizes sizes, const Packing packing, GLOBAL const dou
   const int i = GLOBAL_THREAD;
   if (i >= sizes.natoms) return;
   double x[3];
-  UNROLLED for (int k = 0; k < 3; k++) x[k] = ROW(state, ROW_X + k, i);
+  UNROLLED (k, 3) x[k] = ROW(state, ROW_X + k, i);
   packed[i] = pack_position(&packing, x, ROW(labels, ROW_TYPE, i));
 }
 

@@ -1,0 +1,110 @@
+find_package(GTest REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+find_package(CUDAToolkit QUIET)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+find_library(lammps_library lammps PATHS "${FUSE_TEST_LAMMPS}" NO_DEFAULT_PATH NO_CACHE REQUIRED)
+add_library(tested_lammps INTERFACE)
+target_link_libraries(tested_lammps INTERFACE "${lammps_library}" fuse_lammps_headers MPI::MPI_CXX
+                                              GTest::gmock)
+
+function(fuse_test_program name)
+  add_executable(${name} ${ARGN})
+  fuse_configure(${name})
+  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  add_dependencies(${name} fuseplugin fuse_styles)
+endfunction()
+
+# fuse_test(NAME [ENV VARIABLE=value...] [LABEL label] COMMAND words...)
+function(fuse_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "ENV;COMMAND")
+  add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  set(environment "LAMMPS_PLUGIN_PATH=${FUSE_PLUGIN_DIR}" "XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache"
+      FUSE_OPTIONS= OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1
+      OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+      OMPI_MCA_mpi_yield_when_idle=1 ${arg_ENV})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                                          LABELS "${arg_LABEL}" TIMEOUT 1500)
+endfunction()
+
+fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
+                  test_interface.cpp test_runs.cpp)
+target_link_libraries(test_styles PRIVATE tested_lammps)
+
+# The engine finds its device modules beside the binary that holds it.
+fuse_test_program(test_kernels test_kernels.cpp)
+target_link_libraries(test_kernels PRIVATE fuse_engine GTest::gmock)
+foreach(backend opencl cuda)
+  file(RELATIVE_PATH module "${CMAKE_CURRENT_BINARY_DIR}" "${FUSE_PLUGIN_DIR}/libfuse_${backend}.so")
+  file(CREATE_LINK "${module}" "${CMAKE_CURRENT_BINARY_DIR}/libfuse_${backend}.so" SYMBOLIC)
+endforeach()
+if(TARGET CUDA::nvrtc)
+  target_link_libraries(test_kernels PRIVATE CUDA::nvrtc)
+  target_compile_definitions(test_kernels PRIVATE FUSE_HAVE_NVRTC)
+endif()
+
+set(upstream "${FUSE_LAMMPS_DIR}/unittest/force-styles")
+add_library(upstream_tester OBJECT "${upstream}/test_pair_style.cpp" "${upstream}/test_main.cpp"
+            "${upstream}/test_config_reader.cpp" "${upstream}/error_stats.cpp" "${upstream}/yaml_writer.cpp")
+target_include_directories(upstream_tester SYSTEM PUBLIC "${upstream}")
+target_compile_definitions(upstream_tester PRIVATE "TEST_INPUT_FOLDER=${upstream}/tests")
+target_compile_options(upstream_tester PRIVATE -O0 -w)
+target_link_libraries(upstream_tester PUBLIC tested_lammps PkgConfig::YAML)
+fuse_test_program(test_reference test_reference.cpp)
+target_link_libraries(test_reference PRIVATE upstream_tester)
+
+fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*)
+fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:LaneTuner.*)
+fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
+
+foreach(device cpu opencl cuda)
+  foreach(precision mixed double)
+    set(way ${device}_${precision})
+    fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
+    foreach(ranks 2 3)
+      fuse_test(${way}_${ranks}_ranks LABEL ${device}
+                COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_styles>
+                        --gtest_filter=*/${way}*-*reduce*:*simd*:*threads_3*:Tuning*:*Conserve*)
+      set_tests_properties(${way}_${ranks}_ranks PROPERTIES PROCESSORS 2)
+    endforeach()
+    foreach(reference mol-pair-lj_cut mol-pair-hybrid-overlay mol-pair-hybrid_multiple)
+      file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+      fuse_test(${way}_${reference} LABEL ${device}
+                ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off"
+                COMMAND test_reference "${upstream}/tests/${reference}.yaml"
+                        --gtest_filter=Fuse.*:PairStyle.plain:PairStyle.extract)
+      set_tests_properties(${way}_${reference} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot use device"
+                           WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+    endforeach()
+  endforeach()
+endforeach()
+
+foreach(device opencl cuda)
+  foreach(reduce shared shuffle)
+    fuse_test(${device}_${reduce}_lanes LABEL ${device} COMMAND test_styles --gtest_filter=*/${device}*reduce_${reduce}*)
+    fuse_test(${device}_${reduce}_macros LABEL ${device} COMMAND test_kernels --gtest_filter=*/${device}_${reduce})
+  endforeach()
+endforeach()
+
+# Loaders built for another version, other integer sizes and no MPI, each in a folder of its own.
+file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/other_version/version.h" "#define LAMMPS_VERSION \"2 Aug 2023\"\n")
+foreach(kind version tagint MPI)
+  add_library(misfit_${kind} MODULE ../src/plugin/loader.cpp)
+  set_target_properties(misfit_${kind} PROPERTIES CXX_STANDARD 17 PREFIX "" OUTPUT_NAME fuseplugin
+                        LIBRARY_OUTPUT_DIRECTORY misfit_${kind} EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(misfit_${kind} SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src")
+endforeach()
+target_include_directories(misfit_version PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/other_version")
+target_link_libraries(misfit_version PRIVATE fuse_lammps_headers)
+target_compile_definitions(misfit_tagint PRIVATE LAMMPS_BIGBIG)
+target_link_libraries(misfit_tagint PRIVATE MPI::MPI_CXX)
+target_include_directories(misfit_MPI PRIVATE "${FUSE_LAMMPS_DIR}/src/STUBS")
+
+set(script_environment "FUSE_TEST_LMP=${FUSE_TEST_LAMMPS}/lmp" "FUSE_TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}"
+                       "FUSE_TEST_LAMMPS_SOURCE=${FUSE_LAMMPS_DIR}" PYTHONDONTWRITEBYTECODE=1)
+foreach(script programs compiled_in)
+  fuse_test(${script} ENV ${script_environment}
+            COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py")
+endforeach()
+set_tests_properties(compiled_in PROPERTIES PROCESSORS 2)

@@ -1,0 +1,241 @@
+// The device layer without LAMMPS: the auxiliary macros, the kernel cache, the tuner and NVRTC.
+#include "gpu/device.h"
+#include "gpu/kernel_cache.h"
+#include "gpu/lane_tuner.h"
+
+#ifdef FUSE_HAVE_NVRTC
+#include "gpu/backends/nvrtc_compile.h"
+#endif
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+#include <random>
+#include <regex>
+
+using namespace fuse;
+using namespace fuse::gpu;
+
+namespace {
+
+// A pair loop whose terms are small whole numbers, so that every sum is exact in any order.
+const char *const MACRO_KERNEL = R"(
+#include "gpu/kernels/aux_macros.h"
+KERNEL sum_entries(const Sizes sizes, const PairArgs args, GLOBAL const int4 *lists,
+                   GLOBAL const int *lengths, GLOBAL double *answers, GLOBAL double *block_sums)
+{
+  declare_scratch(scratch);
+  atom_info(sizes, i, lane, present);
+  nbor_info(sizes, lists, lengths, i, lane, present, group, count, step);
+  PairSums sums;
+  clear_sums(&sums);
+  for (int n = 0; n < count; n++, group += step) {
+    const int4 four = *group;
+    const pair_real delta[3] = {(pair_real) four.x, (pair_real) four.y, (pair_real) four.z};
+    add_pair(&sums, 2, (pair_real) four.w, delta);
+    sums.coulomb += four.x;
+  }
+  double force[3];
+  store_answers_q(sizes, args, sums, i, lane, present, true, force, answers, block_sums, scratch);
+}
+)";
+
+std::string macro_source(const Variant &variant)
+{
+  return variant_header(variant) + expand_includes(MACRO_KERNEL);
+}
+
+void expect_exact_sums(Device &device, const Variant &variant)
+{
+  const Sizes sizes{150, 150, 160, 40};
+  std::mt19937 random(5);
+  std::vector<int> lists(std::size_t{4} * sizes.groups * sizes.stride), lengths(sizes.stride);
+  for (int &entry : lists) entry = static_cast<int>(random() % 9) - 4;
+  for (int &length : lengths) length = static_cast<int>(random() % (sizes.groups + 1));
+
+  std::vector<double> expected(std::size_t{ANSWER_ROWS} * sizes.stride);
+  Totals totals{};
+  for (int i = 0; i < sizes.natoms; i++)
+    for (int g = 0; g < lengths[i]; g++) {
+      const int at =
+          4 * ((i / FUSE_INTERLEAVE * sizes.groups + g) * FUSE_INTERLEAVE + i % FUSE_INTERLEAVE);
+      const int *four = &lists[at];
+      for (int k = 0; k < 3; k++) expected[k * sizes.stride + i] += 2 * four[k];
+      expected[ROW_ENERGY * sizes.stride + i] += 0.5 * (four[3] + four[0]);
+      totals[SUM_ENERGY] += 0.5 * four[3];
+      totals[SUM_COULOMB] += 0.5 * four[0];
+      for (int n = 0; n < 6; n++) {
+        const int virial = four[FUSE_VIRIAL_A(n)] * four[FUSE_VIRIAL_B(n)];
+        expected[(ROW_VIRIAL + n) * sizes.stride + i] += virial;
+        totals[SUM_VIRIAL + n] += virial;
+      }
+    }
+
+  const std::size_t blocks = blocks_for(static_cast<std::size_t>(sizes.natoms) * variant.lanes);
+  std::vector<double> answers(expected.size()), sums(SUMS * blocks);
+  Array on_lists(device), on_lengths(device), on_answers(device), on_sums(device);
+  on_lists.write(lists);
+  on_lengths.write(lengths);
+  on_answers.write(answers);
+  on_sums.write(sums);
+  const auto program = cached_program(device.runtime(), macro_source(variant));
+  program->kernel("sum_entries")
+      ->launch(
+          blocks, FUSE_BLOCK,
+          {sizes, PairArgs{1, 1, 1, 1, {}, 1, 0}, *on_lists, *on_lengths, *on_answers, *on_sums});
+  on_answers.read(answers.data(), sizeof(double) * answers.size());
+  on_sums.read(sums.data(), sizeof(double) * sums.size());
+
+  if (variant.tally != Tally::PerAtom)
+    std::fill(&expected[std::size_t{FORCE_ROWS} * sizes.stride], &*expected.end(), 0.0);
+  if (variant.tally == Tally::None) totals = {};
+  EXPECT_EQ(answers, expected);
+  for (std::size_t n = 0; n < SUMS; n++)
+    EXPECT_EQ(std::accumulate(&sums[n * blocks], &sums[n * blocks] + blocks, 0.0), totals[n]) << n;
+}
+
+class Macros : public testing::TestWithParam<std::tuple<std::string, std::string>> {};
+
+TEST_P(Macros, ReduceAndStoreExactly)
+{
+  const auto &[backend, reduce] = GetParam();
+  std::unique_ptr<Runtime> runtime;
+  try {
+    runtime = open_runtime(backend, {});
+  } catch (const std::runtime_error &absent) {
+    GTEST_SKIP() << absent.what();
+  }
+  Device device(std::move(runtime));
+  Variant variant;
+  if (reduce == "shuffle") variant.shuffles = device.info().shuffles;
+  if (reduce == "shuffle" && variant.shuffles == Shuffles::None)
+    GTEST_SKIP() << "the device has no shuffles";
+  for (int n = 0; n < 9; n++) {
+    variant.lanes = 1 << n % 6;
+    variant.precision = n % 2 ? Precision::Mixed : Precision::Double;
+    variant.tally = n < 7 ? Tally::PerAtom : n == 7 ? Tally::Global : Tally::None;
+    SCOPED_TRACE(variant_header(variant));
+    expect_exact_sums(device, variant);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Macros,
+                         testing::Combine(testing::Values("opencl", "cuda"),
+                                          testing::Values("shared", "shuffle")),
+                         [](const auto &test) {
+                           return std::get<0>(test.param) + "_" + std::get<1>(test.param);
+                         });
+
+// Counts compilations, and records what it is asked to load.
+struct CountingRuntime final : Runtime {
+  DeviceInfo facts;
+  int compilations = 0;
+  std::string loaded;
+
+  const DeviceInfo &info() const override { return facts; }
+  std::unique_ptr<Buffer> allocate(std::size_t) override { return nullptr; }
+  std::string compile(const std::string &source) override
+  {
+    compilations++;
+    return "binary\nof " + source + " for " + facts.identity;
+  }
+  std::unique_ptr<Program> load(const std::string &binary) override
+  {
+    loaded = binary;
+    return nullptr;
+  }
+  void finish() override {}
+};
+
+TEST(KernelCache, CompilesOnlyWhatItHasNotKept)
+{
+  std::string folder = testing::TempDir() + "/fuse-cache-XXXXXX";
+  const char *outer = getenv("XDG_CACHE_HOME");
+  const std::string before = outer ? outer : "";
+  setenv("XDG_CACHE_HOME", mkdtemp(folder.data()), 1);
+  CountingRuntime runtime;
+  const auto compilations_for = [&](const std::string &source) {
+    runtime.compilations = 0;
+    cached_program(runtime, source);
+    EXPECT_EQ(runtime.loaded, "binary\nof " + source + " for " + runtime.facts.identity);
+    return runtime.compilations;
+  };
+  EXPECT_EQ(compilations_for("a"), 1);
+  EXPECT_EQ(compilations_for("a"), 0);
+  EXPECT_EQ(compilations_for("b"), 1);
+  runtime.facts.identity = "another driver";
+  EXPECT_EQ(compilations_for("a"), 1);
+
+  for (const auto &entry : std::filesystem::directory_iterator(folder + "/fuse"))
+    std::filesystem::resize_file(entry, entry.file_size() - 1);
+  EXPECT_EQ(compilations_for("a"), 1);
+  EXPECT_EQ(compilations_for("a"), 0);
+
+  // A file where the folder should be stands for a cache that cannot be written.
+  std::filesystem::remove_all(folder);
+  std::ofstream(folder) << "in the way";
+  EXPECT_EQ(compilations_for("a"), 1);
+  std::filesystem::remove(folder);
+  setenv("XDG_CACHE_HOME", before.c_str(), 1);
+}
+
+TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
+{
+  for (int best = 1; best <= MAX_LANES; best *= 2)
+    for (int guess = 1; guess <= MAX_LANES; guess *= 2)
+      EXPECT_EQ(
+          tune_lanes(guess, [=](int lanes) { return std::abs(std::log2(1.0 * lanes / best)); }),
+          best);
+}
+
+TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
+{
+#ifndef FUSE_HAVE_NVRTC
+  GTEST_SKIP() << "the CUDA toolkit is not installed";
+#else
+  const std::vector<StageKind> every_stage = {
+#define FUSE_STAGE_KIND(name, ...) StageKind::name,
+      FUSE_STAGES(FUSE_STAGE_KIND)
+#undef FUSE_STAGE_KIND
+  };
+  int files = 0;
+  for (const auto &[path, text] : embedded_files()) {
+    if (std::filesystem::path(path).extension() != ".cl") continue;
+    files++;
+    // The periods are such that twelve variants meet each value of a switch, and most pairs.
+    for (int n = 0; n < (path.find("pair") != std::string::npos ? 12 : 4); n++) {
+      const Variant variant{std::filesystem::path(path).filename(),
+                            n % 2 ? Precision::Mixed : Precision::Double,
+                            n / 2 % 2 ? Shuffles::Cuda : Shuffles::None,
+                            n % 5 >= 2,
+                            n % 7 % 3 != 1,
+                            "lj_cut",
+                            1 << n / 2,
+                            static_cast<Tally>(n % 3),
+                            n % 4 ? every_stage : std::vector<StageKind>(),
+                            n % 8 > 2};
+      SCOPED_TRACE(path + "\n" + variant_header(variant));
+      std::string log;
+      EXPECT_FALSE(nvrtc_compile(kernel_source(variant), 90, log).empty());
+      EXPECT_THAT(log, testing::HasSubstr(" 0 bytes spill stores"));
+      EXPECT_FALSE(std::regex_search(log, std::regex("[1-9]\\d* bytes (spill|stack)"))) << log;
+      if (getenv("FUSE_SHOW_REGISTERS"))
+        std::cout << path << '\n' << variant_header(variant) << log;
+      if (n == 3) { EXPECT_FALSE(nvrtc_compile(macro_source(variant), 90, log).empty()); }
+    }
+  }
+  EXPECT_GE(files, 4);
+#endif
+}
+
+}    // namespace
+
+int main(int argc, char **argv)
+{
+  testing::InitGoogleTest(&argc, argv);
+  // CTest shows status 77 as a skip.
+  return RUN_ALL_TESTS() ? 1 : testing::UnitTest::GetInstance()->successful_test_count() ? 0 : 77;
+}
