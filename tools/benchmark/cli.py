@@ -67,7 +67,9 @@ def compare(args: argparse.Namespace) -> None:
             jobs += [(p, Job(workload, rep, args.steps, args.ranks * args.threads)) for p in peers]
             # In turn, so that a change in the machine's load falls on all alike.
             rounds = [[run(*job) for job in jobs] for _ in range(args.repeat)]
-            speeds = [statistics.median(r.speed for r in all_) for all_ in zip(*rounds, strict=True)]
+            speeds = [
+                statistics.median(r.speed for r in all_) for all_ in zip(*rounds, strict=True)
+            ]
             ours, *theirs = rounds[0]
             mode = ours.summary.split("mode=")[1].split()[0]
             row = [workload, f"{rep:g}", mode, f"{speeds[0]:.2f}", f"{ours.megabytes:.0f}"]

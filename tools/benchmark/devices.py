@@ -59,7 +59,7 @@ def check_all(backends: list[str], deadline: float) -> bool:
     else:
         print("compute-sanitizer: SKIPPED")
     with ThreadPoolExecutor(len(jobs)) as pool:
-        return all(list(pool.map(lambda job: check(*job, deadline), jobs)))
+        return all(list(pool.map(lambda job: check(job[0], job[1], job[2], deadline), jobs)))
 
 
 def time_all(backends: list[str], workloads: list[str], reps: list[float], deadline: float) -> None:
