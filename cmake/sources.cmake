@@ -2,10 +2,14 @@
 get_filename_component(FUSE_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(FUSE_WERROR "Treat warnings in FUSE's sources as errors" OFF)
 
-file(GLOB FUSE_STYLE_SOURCES CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.cpp" "${FUSE_DIR}/src/gpu/*.cpp")
+file(GLOB FUSE_STYLE_SOURCES CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.cpp" "${FUSE_DIR}/src/gpu/*.cpp"
+     "${FUSE_DIR}/src/stages/*.cpp")
+# Stages take their settings and state from stock objects, which LAMMPS makes before FUSE can offer
+# a subclass, and some of which keep them private. The option changes no layout.
+set_source_files_properties(${FUSE_STYLE_SOURCES} PROPERTIES COMPILE_OPTIONS -fno-access-control)
 
 # A header declares styles as in LAMMPS, and that is all the registration there is.
-set(FUSE_STYLE_KINDS PAIR FIX COMMAND INTEGRATE)
+set(FUSE_STYLE_KINDS PAIR FIX COMPUTE COMMAND INTEGRATE)
 file(GLOB fuse_headers CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.h")
 foreach(header IN LISTS fuse_headers)
   foreach(kind IN LISTS FUSE_STYLE_KINDS)
@@ -52,7 +56,7 @@ function(fuse_add_engine folder)
             -P "${FUSE_DIR}/cmake/embed.cmake"
     DEPENDS ${kernel_paths} "${FUSE_DIR}/cmake/embed.cmake" VERBATIM)
 
-  file(GLOB sources CONFIGURE_DEPENDS "${lib}/*.cpp" "${lib}/cpu/*.cpp" "${lib}/gpu/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS "${lib}/*.cpp" "${lib}/plan/*.cpp" "${lib}/cpu/*.cpp" "${lib}/gpu/*.cpp")
   add_library(fuse_engine OBJECT ${sources} "${embedded}")
   fuse_configure(fuse_engine)
   target_include_directories(fuse_engine PUBLIC "${lib}")

@@ -1,50 +1,35 @@
 #ifndef FUSE_ENGINE_H
 #define FUSE_ENGINE_H
 
-#include "pass.h"
+#include "plan/executor.h"
 #include "potential.h"
 #include "space.h"
 
-#include <array>
 #include <string>
 #include <vector>
 
 namespace fuse {
 
-enum class Tally { None, Global, PerAtom };
-
-// What one force evaluation has to deliver.
-struct Evaluation {
-  Precision precision = Precision::Double;
-  Tally tally = Tally::None;
-  std::array<double, 4> special_weight{1.0, 1.0, 1.0, 1.0};
-  // Runs on each atom as soon as its force is complete. If it moves atoms, forces are not kept.
-  const Pass *tail = nullptr;
-};
-
-// Indexed by SUM_ENERGY, SUM_VIRIAL and so on. A pair with a ghost counts half.
-using Totals = std::array<double, SUMS>;
-
-// Arrays that the host can exchange with an engine. The host's side is in its own atom order,
-// with an atom's components side by side.
-enum class Field { Position, ListPosition, Velocity, InverseMass, Force, Energy, Virial };
-enum class Label { Type, Mask };
-
-// Where a field lives: in which group of rows, from which row, in how many.
-struct FieldRows {
-  enum Group { State, Hold, Answers } group;
+// An array that the host can exchange with an engine: some rows of one of the engine's groups of
+// rows. The host's side is in its own atom order, with an atom's components side by side.
+struct Field {
+  enum Group { State, Hold, Answers, Extra } group;
   int first, count;
+
+  constexpr bool operator==(const Field &other) const
+  {
+    return group == other.group && first == other.first;
+  }
+  static constexpr Field column(int number) { return {Extra, number, 1}; }
 };
 
-constexpr FieldRows field_rows(Field field)
-{
-  constexpr FieldRows TABLE[] = {
-      {FieldRows::State, ROW_X, 3},       {FieldRows::Hold, 0, 3},
-      {FieldRows::State, ROW_V, 3},       {FieldRows::State, ROW_INVERSE_MASS, 1},
-      {FieldRows::Answers, ROW_F, 3},     {FieldRows::Answers, ROW_ENERGY, 1},
-      {FieldRows::Answers, ROW_VIRIAL, 6}};
-  return TABLE[static_cast<int>(field)];
-}
+constexpr Field POSITION{Field::State, ROW_X, 3}, VELOCITY{Field::State, ROW_V, 3};
+constexpr Field INVERSE_MASS{Field::State, ROW_INVERSE_MASS, 1};
+constexpr Field LIST_POSITION{Field::Hold, 0, 3};    // at the latest rebuild
+constexpr Field FORCE{Field::Answers, ROW_F, 3};
+constexpr Field ENERGY{Field::Answers, ROW_ENERGY, 1}, VIRIAL{Field::Answers, ROW_VIRIAL, 6};
+
+enum class Label { Type, Mask };
 
 // The atoms to be listed: owned ones, then ghosts. All lie in the frame.
 struct HostAtoms {
@@ -54,12 +39,10 @@ struct HostAtoms {
   int dimension = 3;
 };
 
-// Holds atoms in sorted order, with their lists, and runs loops over them on one device.
+// Holds atoms in sorted order, with their lists, and runs sweeps over them on one device.
 // Failures are std::runtime_error or std::bad_alloc.
-class Engine {
+class Engine : public Executor {
  public:
-  virtual ~Engine() = default;
-
   // The most atoms, ghosts included, that the lists can index.
   virtual int max_atoms(bool with_links) const = 0;
   // The hardware and the choices made for it, for the summary.
@@ -68,12 +51,15 @@ class Engine {
 
   // New coefficients keep the lists; new cutoffs need arrange().
   virtual void set_potential(const Potential &potential) = 0;
-  // A box that changed between rebuilds. Positions must be uploaded afterwards.
+  // The box for the sweeps and rebuilds from here on.
   virtual void set_frame(const Frame &frame) = 0;
 
   // Takes atoms from the host, sorts them and builds the lists.
   virtual void arrange(const HostAtoms &atoms, const Frame &frame, Links links,
                        Precision precision) = 0;
+  // Lets the engine move the arranged atoms: makes room for velocities, masses, groups and
+  // `columns` more rows, which then follow the atoms through a sort. See Columns::images.
+  virtual void take_charge(int columns, int images) = 0;
   // Wraps and sorts the engine's own atoms and builds the lists. Returns false, with no new
   // lists, if an atom is lost or not a number.
   virtual bool rearrange(Precision precision) = 0;
@@ -82,14 +68,15 @@ class Engine {
   virtual void upload(Field field, const double *values) = 0;
   virtual void upload(Label label, const int *values) = 0;
   virtual void download(Field field, double *values) = 0;
+  void download_column(int column, double *values) final
+  {
+    download(Field::column(column), values);
+  }
   // Boundary crossings of each atom since the last call, packed; empty if none can have happened.
   virtual std::vector<int64> take_crossings() = 0;
 
-  // Does the compiling and tuning that these calls will need, so that no time step pays for it.
-  virtual void warm_up(const std::vector<Evaluation> &, const std::vector<const Pass *> &) {}
-  virtual Totals evaluate(const Evaluation &evaluation) = 0;
-  // Runs a pass on the kept forces.
-  virtual void advance(const Pass &pass, Precision next_evaluation) = 0;
+  // Tunes and compiles for time steps in this precision. It may overwrite the forces.
+  virtual void warm_up(Precision) {}
   // The finding of the latest pass that watched displacements.
   virtual bool triggered() = 0;
 };

@@ -78,12 +78,7 @@ bool holds_all(const Frame &frame, const double *x, int count, double reach)
 
 void image_shifts(const Frame &frame, double, double (*shifts)[3])
 {
-  constexpr int STEP[3] = {0, 1, -1};
-  for (int code = 0; code < FUSE_IMAGES; code++) {
-    const int steps[3] = {STEP[code % 3], STEP[code / 3 % 3], STEP[code / 9]};
-    std::fill_n(shifts[code], 3, 0.0);
-    add_edges(&frame, steps, shifts[code]);
-  }
+  for (int code = 0; code < FUSE_IMAGES; code++) image_shift(&frame, code, shifts[code]);
 }
 
 void image_shifts(const Frame &frame, double quantum, std::int32_t (*shifts)[3])

@@ -8,10 +8,12 @@
 namespace fuse {
 
 using int64 = std::int64_t;
+using uint64 = std::uint64_t;
 using Vec3 = std::array<double, 3>;
 
 #define SHARED inline
 #define GLOBAL
+#include "space/access.h"
 #include "space/frame.h"
 #include "space/pair_filter.h"
 #include "space/rows.h"

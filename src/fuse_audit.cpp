@@ -1,45 +1,42 @@
 #include "fuse_audit.h"
 
 #include "atom.h"
+#include "atom_vec.h"
 #include "comm.h"
-#include "compute_ke.h"
-#include "compute_pe.h"
-#include "compute_pressure.h"
-#include "compute_temp.h"
-#include "domain.h"
+#include "compute.h"
 #include "error.h"
-#include "fix_nve_fuse.h"
-#include "fix_property_atom.h"
-#include "fix_store_atom.h"
+#include "fix.h"
 #include "force.h"
 #include "fuse_pair.h"
 #include "fuse_session.h"
 #include "modify.h"
 #include "neighbor.h"
-#include "output.h"
 #include "pair.h"
-#include "pass.h"
 #include "respa.h"
-#include "thermo.h"
+#include "stages/fuse_stages.h"
 #include "update.h"
 
+#include <cxxabi.h>
+
 #include <algorithm>
-#include <typeinfo>
+#include <cstdlib>
 
 using namespace LAMMPS_NS;
 
-namespace {
-
-template <class... Classes, class Base> bool is_exactly(const Base *object)
+FuseWords::FuseWords(const char *spaced)
 {
-  return ((typeid(*object) == typeid(Classes)) || ...);
+  for (const std::string &word : utils::split_words(spaced)) words.insert(word);
 }
 
-}    // namespace
-
-bool LAMMPS_NS::fuse_is_nve(const Fix *fix)
+std::string LAMMPS_NS::fuse_class_name(const std::type_info &type)
 {
-  return is_exactly<FixNVE, FixNVEFuse>(fix);
+  const std::unique_ptr<char, void (*)(void *)> readable(
+      abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr), std::free);
+  std::string name = readable ? readable.get() : "";
+  const std::string space = "LAMMPS_NS::", wrapper = space + "FusedFix<";
+  if (name.rfind(wrapper, 0) == 0)
+    name = name.substr(wrapper.size(), name.size() - wrapper.size() - 1);
+  return name.rfind(space, 0) == 0 ? name.substr(space.size()) : "";
 }
 
 std::string LAMMPS_NS::fuse_pair_obstacle(LAMMPS *lmp)
@@ -87,34 +84,33 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   if (lmp->force->pair && !lmp->force->pair->compute_flag)
     found.emplace_back("pair_modify compute is no");
   if (lmp->comm->nprocs > 1) found.emplace_back("the run has more than one MPI rank");
-  if (lmp->domain->triclinic && lmp->domain->nonperiodic == 2)
-    found.emplace_back("the box is both tilted and shrink-wrapped");
-  int integrators = 0;
-  for (const Fix *fix : lmp->modify->get_fix_list()) {
-    integrators += fuse_is_nve(fix);
-    // The last two only hold values in the host's order, which a resident run leaves alone.
-    if (!fuse_is_nve(fix) && !is_exactly<FixStoreAtom, FixPropertyAtom>(fix))
-      found.push_back(fmt::format("fix {} ({}) is stock code", fix->id, fix->style));
-  }
-  if (3 * integrators > fuse::Pass::MAX_STAGES)
-    found.emplace_back("there are too many fixes for one pass");
   return found;
 }
 
-bool LAMMPS_NS::fuse_thermo_is_plain(LAMMPS *lmp)
+bool LAMMPS_NS::fuse_has_stages(const Fix *fix)
 {
-  // thermo_modify can put any compute behind a plain column.
-  for (const Compute *compute : lmp->modify->get_compute_list())
-    if (!is_exactly<ComputeTemp, ComputePE, ComputePressure, ComputeKE>(compute)) return false;
-  static const std::vector<std::string> PLAIN = utils::split_words(
-      "Step Elapsed Dt Time CPU T/CPU S/CPU CPULeft Atoms Temp Press PotEng KinEng TotEng E_vdwl "
-      "E_coul E_pair E_bond E_angle E_dihed E_impro E_mol E_long E_tail Enthalpy Ecouple Econserve "
-      "Volume Density Lx Ly Lz Pxx Pyy Pzz Pxy Pxz Pyz Nbuild Ndanger");
-  const std::vector<std::string> &columns = lmp->output->thermo->get_keywords();
-  return !lmp->output->var_thermo &&
-      std::all_of(columns.begin(), columns.end(), [](const std::string &column) {
-        return std::find(PLAIN.begin(), PLAIN.end(), column) != PLAIN.end();
-      });
+  return fuse_stage_makers().count(fuse_class_name(*fix)) != 0;
+}
+
+bool LAMMPS_NS::fuse_is_passive(const Fix *fix)
+{
+  static const FuseWords PASSIVE("FixFuse FixStoreAtom FixStoreGlobal FixPropertyAtom FixDummy");
+  return PASSIVE.has(fuse_class_name(*fix));
+}
+
+bool LAMMPS_NS::fuse_can_be_synced(const Fix *fix, LAMMPS *lmp)
+{
+  static const FuseWords AUDITED(
+      "FixDrag FixEfield FixHeat FixIndent FixLineForce FixNVENoforce FixNVTSllod FixPlaneForce "
+      "FixRecenter FixSpring FixSpringRG FixStoreForce FixTempCSLD FixTempCSVR FixWallHarmonic "
+      "FixWallLJ1043 FixWallMorse FixWallRegion");
+  using namespace FixConst;
+  const bool hooks_are_served = !(lmp->modify->get_fix_mask(const_cast<Fix *>(fix)) &
+                                  (PRE_NEIGHBOR | POST_NEIGHBOR | PRE_FORCE | PRE_REVERSE));
+  // Outside host mode nothing clears torques and their like between steps.
+  const bool only_forces = !lmp->atom->torque_flag && !lmp->atom->avec->forceclearflag;
+  return hooks_are_served && only_forces &&
+      (fuse_has_stages(fix) || AUDITED.has(fuse_class_name(*fix)));
 }
 
 void LAMMPS_NS::fuse_enforce_strict(const FuseSession &session, LAMMPS *lmp)

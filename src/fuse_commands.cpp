@@ -30,7 +30,7 @@ void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mi
     if (steps_can_be_mixed && driver->steps_are_mixed()) precision = "mixed";
     for (const std::string &line : driver->summary()) details += "  " + line + '\n';
   }
-  for (const std::string &pass : session.passes) details += "  pass: " + pass + '\n';
+  for (const std::string &remark : session.remarks) details += "  " + remark + '\n';
   for (const std::string &obstacle : session.obstacles)
     details += "  held back: " + obstacle + '\n';
   if (lmp->comm->me == 0)
@@ -54,7 +54,7 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
   constexpr bool TAKES_STEPS = std::is_same_v<Stock, Run>;
   const bool ours = TAKES_STEPS && dynamic_cast<VerletFuse *>(lmp->update->integrate);
   session->mode = "host";
-  session->passes.clear();
+  session->remarks.clear();
   session->obstacles.clear();
   for (FusePairDriver *driver : session->drivers) driver->reset_counts();
   if (!ours) {

@@ -6,6 +6,7 @@
 #include "molecule.h"
 #include "neighbor.h"
 
+#include <algorithm>
 #include <climits>
 #include <cmath>
 
@@ -55,7 +56,20 @@ fuse::Frame LAMMPS_NS::fuse_box_frame(const LAMMPS *lmp)
       {lo[0], lo[1], lo[2]}, {hi[0], hi[1], hi[2]},
       domain->triclinic ? fuse::Vec3{domain->yz, domain->xz, domain->xy} : fuse::Vec3{});
   for (int k = 0; k < domain->dimension; k++) frame.wraps[k] = domain->periodicity[k];
+  if (domain->deform_vremap) {
+    std::copy_n(domain->h_rate, 6, frame.h_rate);
+    frame.flow_group = domain->deform_groupbit;
+  }
   return frame;
+}
+
+void LAMMPS_NS::fuse_inverse_masses(const Atom *atom, int first, int count, double *out)
+{
+  if (atom->rmass)
+    std::copy_n(atom->rmass + first, count, out);
+  else
+    for (int n = 0; n < count; n++) out[n] = atom->mass[atom->type[first + n]];
+  for (int n = 0; n < count; n++) out[n] = 1.0 / out[n];
 }
 
 fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)

@@ -8,13 +8,17 @@
 
 #include <new>
 #include <stdexcept>
+#include <utility>
 
 namespace LAMMPS_NS {
 
+class Atom;
 class LAMMPS;
 
 // The whole box, with its periodic axes wrapped.
 fuse::Frame fuse_box_frame(const LAMMPS *lmp);
+
+void fuse_inverse_masses(const Atom *atom, int first, int count, double *out);
 
 // Special neighbors and exclusion rules of the first `count` atoms.
 fuse::Links fuse_links(const LAMMPS *lmp, int count);
@@ -24,6 +28,19 @@ inline double *fuse_flat(double **rows)
 {
   return rows ? rows[0] : nullptr;
 }
+
+// Sets a variable for as long as it lives.
+template <class T> class FuseOverride {
+ public:
+  FuseOverride(T &variable, T value) : variable(variable), saved(std::exchange(variable, value)) {}
+  FuseOverride(const FuseOverride &) = delete;
+  FuseOverride &operator=(const FuseOverride &) = delete;
+  ~FuseOverride() { variable = saved; }
+
+ private:
+  T &variable;
+  T saved;
+};
 
 // Turns an engine's failure into a LAMMPS error. It can happen on one rank alone.
 template <class Work> void fuse_guarded(Error *error, Work work)

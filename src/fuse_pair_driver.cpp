@@ -155,7 +155,7 @@ void FusePairDriver::follow_host(Precision wanted)
   if (load_potential()) suits_mixed &= potential->suits_mixed();
   if (!lists_are_current()) return arrange(wanted);
   if (self_contained) engine().set_frame(fuse_box_frame(lmp));
-  engine().upload(Field::Position, fuse_flat(atom->x));
+  engine().upload(fuse::POSITION, fuse_flat(atom->x));
   // Monte Carlo fixes swap types without reneighboring.
   if (atom->ntypes > 1) engine().upload(fuse::Label::Type, atom->type);
 }
@@ -167,14 +167,30 @@ bool FusePairDriver::steps_are_mixed() const
 
 Precision FusePairDriver::step_precision() const
 {
-  return steps_are_mixed() ? Precision::Mixed : Precision::Double;
+  return steps_are_mixed() && !overlapping ? Precision::Mixed : Precision::Double;
 }
 
-fuse::Evaluation FusePairDriver::evaluation(Precision precision, int eflag, int vflag) const
+bool FusePairDriver::fetched_forces_are_extreme() const
+{
+  // Lennard-Jones atoms feel this at a third of their diameter; float overflows at a hundredth.
+  const fuse::Scales scales = potential->scales(Precision::Mixed);
+  const double limit = 1e6 * scales.energy / scales.length;
+  return !std::all_of(buffer.begin(), buffer.end(), [=](double f) { return std::abs(f) < limit; });
+}
+
+void FusePairDriver::check_overlaps()
+{
+  if (!overlapping || !steps_are_mixed()) return;
+  engine().run({Precision::Double, evaluation(0, 0), {}, true});
+  fetch(fuse::FORCE);
+  overlapping = fetched_forces_are_extreme();
+}
+
+fuse::Evaluation FusePairDriver::evaluation(int eflag, int vflag) const
 {
   fuse::Evaluation made;
-  made.precision = suits_mixed ? precision : Precision::Double;
-  if (eflag || vflag) made.tally = fuse::Tally::Global;
+  if (vflag) made.tally = fuse::Tally::Virial;
+  if (eflag) made.tally = fuse::Tally::Global;
   if (eflag & ENERGY_ATOM || vflag & (VIRIAL_ATOM | VIRIAL_CENTROID))
     made.tally = fuse::Tally::PerAtom;
   std::copy_n(force->special_lj, 4, made.special_weight.begin());
@@ -183,44 +199,47 @@ fuse::Evaluation FusePairDriver::evaluation(Precision precision, int eflag, int 
 
 void FusePairDriver::warm_up()
 {
-  if (!fused || !listed || update->nsteps == 0) return;
-  engine().warm_up(
-      {evaluation(step_precision(), 0, 0), evaluation(step_precision(), ENERGY_GLOBAL, 0)}, {});
+  if (fused && listed && update->nsteps > 0) engine().warm_up(step_precision());
 }
 
-void FusePairDriver::count(const fuse::Evaluation &done)
+void FusePairDriver::count(Precision precision)
 {
-  evaluations[static_cast<int>(done.precision)]++;
+  evaluations[static_cast<int>(precision)]++;
+}
+
+double FusePairDriver::reach() const
+{
+  return potential->reach();
 }
 
 void FusePairDriver::compute(int eflag, int vflag)
 {
   calls++;
   fuse_guarded(error, [&] {
-    const bool own = session->own_evaluation && session->own_evaluation != latest_own_evaluation;
-    latest_own_evaluation = session->own_evaluation;
-    const Precision wanted =
-        own && session->settings.precision == "mixed" ? Precision::Mixed : Precision::Double;
+    const bool mixed = session->in_own_evaluation && session->settings.precision == "mixed";
+    const Precision wanted = mixed ? Precision::Mixed : Precision::Double;
     follow_host(wanted);
-    fuse::Evaluation request = evaluation(wanted, eflag, vflag);
-    fuse::Totals totals = engine().evaluate(request);
-    fetch(Field::Force);
-    // Scripts push overlapping atoms apart with forces that are past the range of float.
-    if (request.precision == Precision::Mixed &&
-        !(all_finite(buffer.data(), buffer.size()) && all_finite(totals.data(), totals.size()))) {
-      request.precision = Precision::Double;
-      totals = engine().evaluate(request);
-      fetch(Field::Force);
+    fuse::Sweep sweep{suits_mixed ? wanted : Precision::Double, evaluation(eflag, vflag), {}, true};
+    std::vector<double> totals;
+    for (;; sweep.precision = Precision::Double) {
+      engine().run(sweep);
+      totals = engine().collect();
+      fetch(fuse::FORCE);
+      // In host mode a fix can put an atom anywhere, with forces past the range of float.
+      if (sweep.precision == Precision::Double ||
+          (all_finite(buffer.data(), buffer.size()) && all_finite(totals.data(), totals.size())))
+        break;
     }
+    if (update->setupflag) overlapping = fetched_forces_are_extreme();
     add_fetched(fuse_flat(atom->f));
-    count(request);
+    count(sweep.precision);
     publish(eflag, vflag, totals.data());
   });
 }
 
 void FusePairDriver::fetch(Field field)
 {
-  buffer.resize(static_cast<std::size_t>(atom->nlocal) * fuse::field_rows(field).count);
+  buffer.resize(static_cast<std::size_t>(atom->nlocal) * field.count);
   engine().download(field, buffer.data());
 }
 
@@ -238,11 +257,11 @@ void FusePairDriver::publish(int eflag, int vflag, const double *totals)
   }
   if (pair.vflag_global) std::copy_n(totals + fuse::SUM_VIRIAL, 6, pair.virial);
   if (pair.eflag_atom) {
-    fetch(Field::Energy);
+    fetch(fuse::ENERGY);
     add_fetched(pair.eatom);
   }
   if (pair.vflag_atom) {
-    fetch(Field::Virial);
+    fetch(fuse::VIRIAL);
     add_fetched(fuse_flat(pair.vatom));
   }
 }

@@ -12,7 +12,7 @@ namespace fuse {
 class Engine;
 class Potential;
 struct Evaluation;
-enum class Field;
+struct Field;
 enum class Precision;
 }    // namespace fuse
 
@@ -48,13 +48,17 @@ class FusePairDriver : protected Pointers {
   void adopt_neighboring();
   // Whether the engine holds no ghosts, and could move the atoms itself.
   bool is_self_contained() const { return self_contained; }
+  // Double while atoms overlap so far that float could overflow, as in scripts that push them apart.
   fuse::Precision step_precision() const;
-  fuse::Evaluation evaluation(fuse::Precision precision, int eflag, int vflag) const;
-  // Prepares the engine for time steps in host mode.
+  // If they did, looks again. It overwrites the engine's forces.
+  void check_overlaps();
+  fuse::Evaluation evaluation(int eflag, int vflag) const;
+  // Prepares the engine for time steps. It overwrites the engine's forces.
   void warm_up();
   // The number of calls of compute() so far.
   bigint host_calls() const { return calls; }
-  void count(const fuse::Evaluation &done);
+  void count(fuse::Precision precision);
+  double reach() const;
   // Hands an evaluation's energy and virial, global and per atom, to the pair style.
   void publish(int eflag, int vflag, const double *totals);
 
@@ -70,6 +74,7 @@ class FusePairDriver : protected Pointers {
   void arrange(fuse::Precision wanted);
   void fetch(fuse::Field field);
   void add_fetched(double *to) const;
+  bool fetched_forces_are_extreme() const;
 
   Pair &pair;
   FusePair &style;
@@ -80,8 +85,8 @@ class FusePairDriver : protected Pointers {
 
   bool fused = false, initializing = false, coefficients_changed = true;
   std::vector<bool> serves;    // by pair of types; under a hybrid style, not all
-  bool listed = false, self_contained = false, suits_mixed = true;
-  bigint listed_call = 0, listed_step = 0, latest_own_evaluation = 0, calls = 0;
+  bool listed = false, self_contained = false, suits_mixed = true, overlapping = false;
+  bigint listed_call = 0, listed_step = 0, calls = 0;
   int listed_nlocal = 0, listed_nghost = 0;
   bigint evaluations[2] = {0, 0};    // by precision
   std::vector<double> buffer;

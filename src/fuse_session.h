@@ -11,6 +11,7 @@
 namespace LAMMPS_NS {
 
 class FusePairDriver;
+class FuseStageQueue;
 
 // What FUSE's styles share in one LAMMPS instance. `clear` starts a new one.
 class FuseSession {
@@ -30,13 +31,19 @@ class FuseSession {
   int rank_on_node = 0;
   std::vector<FusePairDriver *> drivers;
 
-  // While time steps run in host mode, a number that changes just before each step's own force
-  // evaluation; otherwise 0.
-  bigint own_evaluation = 0;
+  // Only a time step's own force evaluation is ever mixed.
+  bool in_own_evaluation = false;
 
-  // The run style's part of the summary.
+  // Where temperature computes get their sums; null unless fused code is calling them.
+  FuseStageQueue *queue = nullptr;
+
+  // Noise is keyed on the step, so it would repeat when the step goes back, but for the epoch.
+  bigint latest_step = 0;
+  unsigned noise_epoch = 0;
+
+  // The run style's part of the summary: why the run is in host mode, and all other lines.
   std::string mode;
-  std::vector<std::string> passes, obstacles;
+  std::vector<std::string> obstacles, remarks;
 };
 
 }    // namespace LAMMPS_NS

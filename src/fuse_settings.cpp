@@ -22,7 +22,9 @@ constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda
                                 {"tune", &FuseSettings::tune, "on off"},
                                 {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
                                 {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
-                                {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"}};
+                                {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"},
+                                {"merge", &FuseSettings::merge, "on off"},
+                                {"poison", &FuseSettings::poison, "off on"}};
 
 // LAMMPS takes any of its words for true and false wherever it takes one.
 std::string spelled_as_listed(const std::string &word, const std::string &choices)
@@ -30,7 +32,7 @@ std::string spelled_as_listed(const std::string &word, const std::string &choice
   const bool yes = word == "yes" || word == "on" || word == "true" || word == "1";
   const bool no = word == "no" || word == "off" || word == "false" || word == "0";
   if (choices == "no yes" && (yes || no)) return yes ? "yes" : "no";
-  if (choices == "on off" && (yes || no)) return yes ? "on" : "off";
+  if ((choices == "on off" || choices == "off on") && (yes || no)) return yes ? "on" : "off";
   return word;
 }
 

@@ -13,10 +13,11 @@ IntegrateStyle(verlet/fuse,VerletFuse);
 
 namespace LAMMPS_NS {
 
-class FuseResidentRun;
+class FuseMirror;
 class FuseSession;
+class FuseStepper;
 
-// Velocity Verlet that keeps the atoms in an engine where it can, and is stock Verlet otherwise.
+// Velocity Verlet with fused stages, and with the atoms in an engine where the script allows.
 class VerletFuse : public Verlet {
  public:
   // LAMMPS can call this while it is itself half built, so it does nothing.
@@ -30,12 +31,13 @@ class VerletFuse : public Verlet {
   void cleanup() override;
 
  private:
-  void choose_mode();
+  friend class FuseStepper;
+  void forget_run();
 
   std::shared_ptr<FuseSession> session;
-  std::unique_ptr<FuseResidentRun> resident;
-  bool just_set_up = false, stepping_on_host = false;
-  bigint evaluations = 0;
+  std::unique_ptr<FuseMirror> mirror;
+  std::unique_ptr<FuseStepper> prepared;    // by set-up, for the run that follows it
+  FuseStepper *setting_up = nullptr;
 };
 
 }    // namespace LAMMPS_NS

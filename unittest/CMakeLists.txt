@@ -29,11 +29,11 @@ function(fuse_test name)
 endfunction()
 
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
-                  test_interface.cpp test_runs.cpp)
+                  test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 
 # The engine finds its device modules beside the binary that holds it.
-fuse_test_program(test_kernels test_kernels.cpp)
+fuse_test_program(test_kernels test_kernels.cpp test_planner.cpp)
 target_link_libraries(test_kernels PRIVATE fuse_engine GTest::gmock)
 foreach(backend opencl cuda)
   file(RELATIVE_PATH module "${CMAKE_CURRENT_BINARY_DIR}" "${FUSE_PLUGIN_DIR}/libfuse_${backend}.so")
@@ -54,8 +54,9 @@ target_link_libraries(upstream_tester PUBLIC tested_lammps PkgConfig::YAML)
 fuse_test_program(test_reference test_reference.cpp)
 target_link_libraries(test_reference PRIVATE upstream_tester)
 
-fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*)
+fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*)
 fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:LaneTuner.*)
+fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*)
 fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
 
 foreach(device cpu opencl cuda)
@@ -65,7 +66,7 @@ foreach(device cpu opencl cuda)
     foreach(ranks 2 3)
       fuse_test(${way}_${ranks}_ranks LABEL ${device}
                 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_styles>
-                        --gtest_filter=*/${way}*-*reduce*:*simd*:*threads_3*:Tuning*:*Conserve*)
+                        --gtest_filter=*/${way}*-*reduce*:*simd*:*threads_3*:Tuning*:*Conserve*:Ensembles*)
       set_tests_properties(${way}_${ranks}_ranks PROPERTIES PROCESSORS 2)
     endforeach()
     foreach(reference mol-pair-lj_cut mol-pair-hybrid-overlay mol-pair-hybrid_multiple)

@@ -14,7 +14,8 @@ std::string Backend::name() const
 
 std::string Backend::command() const
 {
-  return "fuse tune off device " + device + " precision " + precision + " " + options + "\n";
+  return "fuse tune off poison on device " + device + " precision " + precision + " " + options +
+      "\n";
 }
 
 std::string Backend::absence() const

@@ -27,6 +27,30 @@ void expect_same_as_stock(const Case &test, const Backend &backend);
 void expect_same_trajectory(Simulation &fused, Simulation &stock, const Backend &backend,
                             double extent = 10.0);
 
+// A fix that changes nothing, but that FUSE does not know, so that a run is in host mode.
+inline const std::string UNKNOWN_FIX = "fix unknown all external pf/array 1\n";
+
+// One script in a stock and a fused instance.
+struct Twins {
+  Backend backend;
+  Simulation stock{Simulation::PLAIN}, fused{Simulation::FUSED, backend.threads};
+
+  explicit Twins(Backend chosen) : backend(std::move(chosen)) { fused.run(backend.command()); }
+  // Returns the fused instance's output.
+  std::string run(const std::string &script)
+  {
+    stock.run(script);
+    return fused.run(script);
+  }
+  void expect_same() { expect_same_trajectory(fused, stock, backend); }
+};
+
+inline Backend in_double(Backend backend)
+{
+  backend.precision = "double";
+  return backend;
+}
+
 // A disordered Lennard-Jones liquid of about 4 n^3 atoms, with `before` ahead of the box. `region`
 // is a block or a prism in lattice cells.
 std::string liquid(int types = 1, const std::string &region = "block 0 6 0 6 0 6",

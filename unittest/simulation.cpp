@@ -33,12 +33,12 @@ std::string from_first_rank(std::string text)
 
 }    // namespace
 
-Simulation::Simulation(Suffix suffix, int threads)
+Simulation::Simulation(Suffix suffix, int threads, MPI_Comm ranks)
 {
   LAMMPS::argv words = {"lmp", "-log", "none", "-screen", "none", "-nocite"};
   if (suffix == FUSED) words.insert(words.end(), {"-sf", "fuse"});
   setenv("OMP_NUM_THREADS", "1", 1);
-  lmp = std::make_unique<LAMMPS>(words, MPI_COMM_WORLD);
+  lmp = std::make_unique<LAMMPS>(words, ranks);
   lmp->comm->nthreads = threads;
   lmp->screen = open_memstream(&text, &length);
 }
@@ -86,12 +86,12 @@ Values Simulation::per_atom(const std::string &name)
   int highest = 0;
   for (int i = 0; i < atom->nlocal; i++)
     highest = std::max(highest, static_cast<int>(atom->tag[i]));
-  MPI_Allreduce(MPI_IN_PLACE, &highest, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  MPI_Allreduce(MPI_IN_PLACE, &highest, 1, MPI_INT, MPI_MAX, lmp->world);
   Values all(static_cast<std::size_t>(highest) * width);
   for (int i = 0; i < atom->nlocal; i++)
     for (int k = 0; k < width; k++) all[(atom->tag[i] - 1) * width + k] = value(i, k);
   MPI_Allreduce(MPI_IN_PLACE, all.data(), static_cast<int>(all.size()), MPI_DOUBLE, MPI_SUM,
-                MPI_COMM_WORLD);
+                lmp->world);
   return all;
 }
 

@@ -12,11 +12,11 @@
 // Values of one kind for all atoms, ordered by atom ID.
 using Values = std::vector<double>;
 
-// A LAMMPS instance on all ranks, with its screen output kept. Every call is collective.
+// A LAMMPS instance, with its screen output kept. Every call is collective.
 class Simulation {
  public:
   enum Suffix { PLAIN, FUSED };
-  explicit Simulation(Suffix suffix, int threads = 1);
+  explicit Simulation(Suffix suffix, int threads = 1, MPI_Comm ranks = MPI_COMM_WORLD);
   Simulation(const Simulation &) = delete;
   Simulation &operator=(const Simulation &) = delete;
   ~Simulation();

@@ -81,8 +81,7 @@ std::vector<Case> cases()
           {"no_skin", liquid() + "neighbor 0.0 bin\n" + NVE},
           {"missed_pairs", liquid() + unchecked + NVE, "resident", "run 59", false},
           {"missed_pairs_by_type", liquid(3) + unchecked + NVE, "resident", "run 59", false},
-          {"missed_pairs_on_host",
-           liquid(3) + unchecked + NVE + "fix other all ave/atom 1 1 1 vx\n", "host", "run 59",
+          {"missed_pairs_on_host", liquid(3) + unchecked + NVE + "" + UNKNOWN_FIX, "host", "run 59",
            false},
           {"delayed_checks", liquid() + "neighbor 0.2 bin\nneigh_modify every 2 delay 10\n" + NVE,
            "resident", "run 59", false},
@@ -96,8 +95,7 @@ std::vector<Case> cases()
           {"fixed_walls", liquid(1, "block 0 6 0 6 0 6", "boundary f p f") + NVE},
           {"fixed_walls_tilted", liquid(1, TILTED, "boundary p p f") + NVE},
           {"shrink_wrapped", liquid(1, "block 0 6 0 6 0 6", "boundary s m p") + NVE},
-          {"shrink_wrapped_tilted", liquid(1, "prism 0 6 0 6 0 6 2 0 0", "boundary p p s") + NVE,
-           "host"},
+          {"shrink_wrapped_tilted", liquid(1, "prism 0 6 0 6 0 6 2 0 0", "boundary p p s") + NVE},
           {"far_from_origin", liquid(1, "block 100000 100006 -50006 -50000 0 6") + NVE, "resident",
            "run 40", true, 2e5},
           {"droplet", droplet(400.0) + NVE, "resident", "run 40", true, 400.0},
@@ -122,7 +120,7 @@ std::vector<Case> cases()
                NVE},
           {"no_newton", liquid(2, "block 0 6 0 6 0 6", "newton off") + NVE},
           {"sorted_often", liquid(2) + "atom_modify sort 7 0.0\n" + NVE},
-          {"barostat", liquid(2, TILTED) + "fix move all npt temp 1.5 1.5 0.5 tri 2 2 2\n", "host"},
+          {"barostat", liquid(2, TILTED) + "fix move all npt temp 1.5 1.5 0.5 tri 2 2 2\n"},
           {"hybrid", liquid(3) + R"(
         pair_style hybrid/overlay lj/cut 2.5 yukawa 1.0 3.0
         pair_coeff 1*2 * lj/cut 1.0 0.95

@@ -122,7 +122,7 @@ TEST_F(Interface, StrictStopsEveryFallBack)
 {
   options("strict yes");
   const std::pair<const char *, const char *> fall_backs[] = {
-      {"fix look all ave/atom 1 1 1 vx\nrun 5", "fix look (ave/atom)"},
+      {"fix unknown all external pf/array 1\nrun 5", "fix unknown (external)"},
       {"pair_style soft 1.0\npair_coeff * * 1.0\nrun 5", "pair style soft"},
       {"pair_style soft 1.0\npair_coeff * * 1.0\nminimize 0 0 1 1", "pair style soft"},
       {"run_style respa 2 2\nrun 5", "run style respa"}};

@@ -50,14 +50,14 @@ std::string macro_source(const Variant &variant)
 
 void expect_exact_sums(Device &device, const Variant &variant)
 {
-  const Sizes sizes{150, 150, 160, 40};
+  const Sizes sizes{150, 150, 160, 40, 0, -1};
   std::mt19937 random(5);
   std::vector<int> lists(std::size_t{4} * sizes.groups * sizes.stride), lengths(sizes.stride);
   for (int &entry : lists) entry = static_cast<int>(random() % 9) - 4;
   for (int &length : lengths) length = static_cast<int>(random() % (sizes.groups + 1));
 
   std::vector<double> expected(std::size_t{ANSWER_ROWS} * sizes.stride);
-  Totals totals{};
+  std::array<double, SUMS> totals{};
   for (int i = 0; i < sizes.natoms; i++)
     for (int g = 0; g < lengths[i]; g++) {
       const int at =
@@ -196,17 +196,20 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
 #ifndef FUSE_HAVE_NVRTC
   GTEST_SKIP() << "the CUDA toolkit is not installed";
 #else
-  const std::vector<StageKind> every_stage = {
-#define FUSE_STAGE_KIND(name, ...) StageKind::name,
-      FUSE_STAGES(FUSE_STAGE_KIND)
-#undef FUSE_STAGE_KIND
+  // Passes of four stages, which between them have every stage, with and without its sums.
+  const auto stages_of = [](int n) {
+    std::vector<std::pair<StageKind, bool>> stages;
+    for (int k = 4 * n - 4; k < 4 * n && n > 0; k++)
+      stages.emplace_back(static_cast<StageKind>(k % std::size(STAGE_TABLE)),
+                          k < static_cast<int>(std::size(STAGE_TABLE)));
+    return stages;
   };
   int files = 0;
   for (const auto &[path, text] : embedded_files()) {
     if (std::filesystem::path(path).extension() != ".cl") continue;
     files++;
     // The periods are such that twelve variants meet each value of a switch, and most pairs.
-    for (int n = 0; n < (path.find("pair") != std::string::npos ? 12 : 4); n++) {
+    for (int n = 0; n < (path.find("/pa") != std::string::npos ? 12 : 4); n++) {
       const Variant variant{std::filesystem::path(path).filename(),
                             n % 2 ? Precision::Mixed : Precision::Double,
                             n / 2 % 2 ? Shuffles::Cuda : Shuffles::None,
@@ -214,9 +217,10 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
                             n % 7 % 3 != 1,
                             "lj_cut",
                             1 << n / 2,
-                            static_cast<Tally>(n % 3),
-                            n % 4 ? every_stage : std::vector<StageKind>(),
-                            n % 8 > 2};
+                            static_cast<Tally>(n % 5 % 4),
+                            stages_of(n),
+                            n % 8 > 2,
+                            n % 3 > 0};
       SCOPED_TRACE(path + "\n" + variant_header(variant));
       std::string log;
       EXPECT_FALSE(nvrtc_compile(kernel_source(variant), 90, log).empty());

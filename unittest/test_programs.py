@@ -56,6 +56,34 @@ class Scripts(unittest.TestCase):
         self.assertEqual(runs.read_thermo(output), runs.read_thermo(clean))
 
 
+class PythonModule(unittest.TestCase):
+    DRIVER = """
+from lammps import lammps
+import sys
+lmp = lammps(cmdargs=["-log", "none", *sys.argv[2:]])
+lmp.commands_string(open(sys.argv[1]).read().replace("/fuse", "").replace("fuse ", "#"))
+lmp.command("unfix move")
+lmp.command("fix move all nvt temp 1 1 0.5")
+for n in range(3):
+    lmp.extract_atom("v")[0][0] += 1.0
+    lmp.command("run 5 post no" + " pre no" * (n > 0))
+print("RESULT", lmp.get_thermo("etotal"))
+"""
+
+    def test_driver_gets_stocks_results(self):
+        results = []
+        for words in ([], ["-sf", "fuse"]):
+            output = call(
+                *(sys.executable, "-c", self.DRIVER, MELT, *words),
+                PYTHONPATH=LAMMPS / "python",
+                LD_LIBRARY_PATH=Path(LMP).parent,
+                FUSE_OPTIONS="device cpu precision double poison on",
+            ).stdout
+            self.assertEqual(output.count("mode=resident"), 4 if words else 0, output)
+            results.append(float(output.split("RESULT")[1].split()[0]))
+        self.assertAlmostEqual(*results, places=8)
+
+
 class Loading(unittest.TestCase):
     def test_plugin_for_another_lammps_says_so_and_stops(self):
         for kind in ("version", "tagint", "MPI"):

@@ -16,31 +16,11 @@ namespace {
 
 const std::string MOVING = liquid(2) + "fix move all nve\n";
 
-// One script in a stock and a fused instance.
-struct Pair {
-  Backend backend;
-  Simulation stock{Simulation::PLAIN}, fused{Simulation::FUSED};
-
-  explicit Pair(Backend chosen) : backend(std::move(chosen)) { fused.run(backend.command()); }
-  std::string run(const std::string &script)
-  {
-    stock.run(script);
-    return fused.run(script);
-  }
-  void expect_same() { expect_same_trajectory(fused, stock, backend); }
-};
-
-Backend in_double(Backend backend)
-{
-  backend.precision = "double";
-  return backend;
-}
-
 FOR_MAIN_BACKENDS(Runs);
 
 TEST_P(Runs, FollowChangesBetweenRuns)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(both.run(MOVING + R"(
     thermo 4
     run 10
@@ -57,7 +37,7 @@ TEST_P(Runs, FollowChangesBetweenRuns)
 
 TEST_P(Runs, KeepTheListScheduleWithoutSetUp)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   both.run(MOVING +
            "neighbor 0.1 bin\nneigh_modify every 16 check no\nrun 7\nvelocity all scale 2.5");
   for (int n = 0; n < 4; n++)
@@ -67,18 +47,18 @@ TEST_P(Runs, KeepTheListScheduleWithoutSetUp)
 
 TEST_P(Runs, SwitchBetweenModes)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(both.run(MOVING + "run 10"), GetParam(), "resident"));
-  const std::string held = both.run("fix look all ave/atom 1 1 1 vx\nrun 10");
+  const std::string held = both.run(UNKNOWN_FIX + "run 10");
   EXPECT_TRUE(ran_fused(held, GetParam(), "host"));
-  EXPECT_THAT(held, HasSubstr("held back: fix look (ave/atom) is stock code"));
-  EXPECT_TRUE(ran_fused(both.run("unfix look\nrun 10"), GetParam(), "resident"));
+  EXPECT_THAT(held, HasSubstr("held back: fix unknown (external) is stock code"));
+  EXPECT_TRUE(ran_fused(both.run("unfix unknown\nrun 10"), GetParam(), "resident"));
   both.expect_same();
 }
 
 TEST_P(Runs, ServeComputesThatNeedGhostsAndLists)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(both.run(MOVING + R"(
     compute near all coord/atom cutoff 1.5
     compute sum all reduce sum c_near
@@ -152,7 +132,7 @@ TEST_P(Runs, ConserveEnergyAsStockDoes)
 
 TEST_P(Runs, MinimizeInDouble)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(
       ran_fused(both.run(liquid(2) + "minimize 0 0 15 100"), in_double(GetParam()), "host"));
   expect_same_trajectory(both.fused, both.stock, in_double(GetParam()));
@@ -160,7 +140,7 @@ TEST_P(Runs, MinimizeInDouble)
 
 TEST_P(Runs, TakeDifferencesInDouble)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(
       both.run(liquid(1, "block 0 2 0 2 0 3", "atom_modify map array") +
                "pair_modify shift yes\nfix move all nve\nfix slope all numdiff 2 1e-5\nrun 2"),
@@ -173,7 +153,7 @@ TEST_P(Runs, TakeDifferencesInDouble)
 
 TEST_P(Runs, FollowAdaptedCoefficientsAndSwappedTypes)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(both.run(liquid(2) + R"(
     pair_coeff * 2 0.6 0.9 2.5
     variable depth equal ramp(1.0,0.5)
@@ -188,19 +168,24 @@ TEST_P(Runs, FollowAdaptedCoefficientsAndSwappedTypes)
 
 TEST_P(Runs, PushApartOverlappingAtoms)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   both.run(liquid() + R"(
     create_atoms 1 single 1.0 1.0 1.0 units box
     create_atoms 1 single 1.0 1.0 1.0002 units box
     fix move all nve/limit 0.0001
     run 3)");
-  ASSERT_TRUE(std::isfinite(both.fused.thermo().at("E_pair")));
   both.expect_same();
+  EXPECT_THAT(both.run("unfix move\n" + UNKNOWN_FIX + "run 1"),
+              HasSubstr("ran 0 times in mixed and 2 in double"));
+  both.expect_same();
+  // Once they are apart, the steps are in the script's precision again.
+  EXPECT_TRUE(ran_fused(both.fused.run("unfix unknown\nfix move all nve/limit 0.03\nrun 60"),
+                        GetParam(), "resident"));
 }
 
 TEST_P(Runs, ReportLostAtomsAsStockDoes)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   const std::string script =
       liquid(1, "block 0 6 0 6 0 6", "boundary p p f") + "fix move all nve\nthermo 50\nrun 50";
   const std::string expected = both.stock.error_of(script);
@@ -224,7 +209,7 @@ TEST_P(Runs, ReportCoordinatesThatAreNotNumbers)
 
 TEST_P(Runs, TakeNoAtomsAndOneAtom)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   const std::string empty =
       "region box block 0 9 0 9 0 9\ncreate_box 1 box\nmass 1 1\npair_style lj/cut 2.5\n"
       "pair_coeff * * 1 1\nfix move all nve\nneigh_modify every 2 check no\n";
@@ -238,7 +223,7 @@ TEST_P(Runs, TakeNoAtomsAndOneAtom)
 
 TEST_P(Runs, GrowTheirListsAsAGasIsCompressed)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(both.run(liquid(1, "block 0 6 0 6 0 6", "boundary s s s") + R"(
     change_box all x scale 2.5 y scale 2.5 z scale 2.5 remap
     pair_coeff * * 1.0 0.3 2.5
@@ -273,7 +258,7 @@ TEST_P(Runs, LeaveToStockWhatTheyCannotDo)
   for (const char *script :
        {"run_style respa 2 2 inner 1 1.2 1.6 outer 2\nfix move all nve",
         "atom_modify first ones\nneigh_modify include ones\nfix move ones nve"}) {
-    Pair both(GetParam());
+    Twins both(GetParam());
     const std::string output = both.run(liquid(2) + "group ones type 1\n" + script + "\nrun 10");
     EXPECT_THAT(output, ContainsRegex("mode=host.*held back: the stock pair style runs, because"));
     expect_same_trajectory(both.fused, both.stock, in_double(GetParam()));
@@ -282,7 +267,7 @@ TEST_P(Runs, LeaveToStockWhatTheyCannotDo)
 
 TEST_P(Runs, UseDoubleWhereFloatCannotHoldTheLengths)
 {
-  Pair both(GetParam());
+  Twins both(GetParam());
   const std::string output =
       both.run(liquid(2) + "pair_coeff 2 2 1.0 0.001 2.5\nfix move all nve\nrun 10");
   EXPECT_TRUE(ran_fused(output, in_double(GetParam()), "resident"));
@@ -319,7 +304,7 @@ TEST_P(Runs, ContinueFromStocksRestart)
 {
   const std::string restart = scratch_file("stock.restart");
   Simulation(Simulation::PLAIN).run(MOVING + "run 10\nwrite_restart " + restart);
-  Pair both(GetParam());
+  Twins both(GetParam());
   EXPECT_TRUE(ran_fused(both.run("read_restart " + restart + "\nfix move all nve\nrun 20"),
                         GetParam(), "resident"));
   both.expect_same();

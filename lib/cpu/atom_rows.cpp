@@ -19,12 +19,24 @@ void AtomRows::load(const HostAtoms &atoms)
   nlocal = atoms.nlocal;
   count = natoms = atoms.nlocal + atoms.nghost;
   dynamic = false;
+  ncolumns = 0;
+  images = -1;
   crossings.clear();
   for (int k = 0; k < 3; k++) state[ROW_X + k].reserve(padded());
   for (auto &row : labels) row.reserve(padded());
   std::iota(labels[ROW_INDEX].data(), labels[ROW_INDEX].data() + count, 0);
-  upload(Field::Position, atoms.x);
+  upload(POSITION, atoms.x);
   upload(Label::Type, atoms.type);
+}
+
+void AtomRows::take_charge(int columns, int first_image)
+{
+  dynamic = true;
+  ncolumns = columns;
+  images = first_image;
+  for (int r = ROW_V; r < STATE_ROWS; r++) state[r].reserve(padded());
+  for (int c = 0; c < ncolumns; c++) extra[c].reserve(padded());
+  reserve_answers(FORCE_ROWS);
 }
 
 bool AtomRows::wrap(const Frame &frame)
@@ -39,10 +51,18 @@ bool AtomRows::wrap(const Frame &frame)
       for (int k = 0; k < 3; k++) stays &= (at[k] >= frame.lo[k]) & (at[k] < frame.hi[k]);
       const int index = labels[ROW_INDEX][s];
       if (stays || index < 0) continue;
-      int64 crossed = 0;
-      if (!wrap_into_box(&frame, at, &crossed)) inside = false;
-      if (crossed) crossings[index] += crossed;
-      for (int k = 0; k < 3; k++) x[k][s] = at[k];
+      int back[3];
+      const bool wrapped = wrap_into_box(&frame, at, back);
+      if (!wrapped) inside = false;
+      if (!wrapped || !(back[0] || back[1] || back[2])) continue;
+      crossings[index] += pack_crossings(back);
+      double gain[3] = {};
+      if (labels[ROW_MASK][s] & frame.flow_group) add_edges(frame.h_rate, back, gain);
+      for (int k = 0; k < 3; k++) {
+        x[k][s] = at[k];
+        state[ROW_V + k][s] += gain[k];
+        if (images >= 0) extra[images + k][s] -= back[k];
+      }
     }
   });
   return inside;
@@ -71,6 +91,11 @@ void AtomRows::permute(const Grid &grid)
     permute_row(state[r], spare, source);
     std::swap(state[r], spare);
   }
+  for (int c = 0; c < ncolumns; c++) {
+    permute_row(extra[c], spare, source);
+    std::swap(extra[c], spare);
+  }
+  if (dynamic) reserve_answers(FORCE_ROWS);
   for (int r = 0; r < (dynamic ? LABEL_ROWS : ROW_MASK); r++) {
     permute_row(labels[r], spare_label, source);
     std::swap(labels[r], spare_label);
@@ -85,18 +110,16 @@ void AtomRows::permute(const Grid &grid)
 
 ZeroedArray<double> *AtomRows::rows_of(Field field)
 {
-  const FieldRows place = field_rows(field);
-  ZeroedArray<double> *const groups[] = {state, hold, answers};
-  return groups[place.group] + place.first;
+  ZeroedArray<double> *const groups[] = {state, hold, answers, extra};
+  return groups[field.group] + field.first;
 }
 
 void AtomRows::upload(Field field, const double *values)
 {
   ZeroedArray<double> *rows = rows_of(field);
-  const std::size_t width = field_rows(field).count;
-  const unsigned limit = field == Field::Position ? natoms : nlocal;
-  for (std::size_t k = 0; k < width; k++) rows[k].reserve(padded());
-  dynamic |= field == Field::Velocity;
+  const std::size_t width = field.count;
+  const unsigned limit = field == POSITION ? natoms : nlocal;
+
   for_each_range(threads, count, [&](int begin, int end) {
     const int *index = labels[ROW_INDEX].data();
     for (int s = begin; s < end; s++)
@@ -121,7 +144,7 @@ void AtomRows::upload(Label label, const int *values)
 void AtomRows::download(Field field, double *values)
 {
   const ZeroedArray<double> *rows = rows_of(field);
-  const std::size_t width = field_rows(field).count;
+  const std::size_t width = field.count;
   for_each_range(threads, count, [&](int begin, int end) {
     const int *index = labels[ROW_INDEX].data();
     for (int s = begin; s < end; s++)
@@ -144,10 +167,12 @@ BlockRows AtomRows::block(int number) const
 {
   const std::size_t first = static_cast<std::size_t>(number) * BLOCK_SLOTS;
   const auto start = [first](const auto &row) { return row.data() ? row.data() + first : nullptr; };
-  BlockRows rows{};
+  BlockRows rows;
   for (int r = 0; r < STATE_ROWS; r++) rows.state[r] = start(state[r]);
   for (int r = 0; r < ANSWER_ROWS; r++) rows.answers[r] = start(answers[r]);
   for (int k = 0; k < 3; k++) rows.hold[k] = start(hold[k]);
+  for (int c = 0; c < ncolumns; c++) rows.extra[c] = start(extra[c]);
+  rows.images = images;
   rows.type = start(labels[ROW_TYPE]);
   rows.mask = start(labels[ROW_MASK]);
   return rows;
@@ -168,6 +193,7 @@ double AtomRows::bytes() const
   for (const auto &row : state) total += row.bytes();
   for (const auto &row : hold) total += row.bytes();
   for (const auto &row : answers) total += row.bytes();
+  for (const auto &row : extra) total += row.bytes();
   for (const auto &row : labels) total += row.bytes();
   return total;
 }

@@ -17,6 +17,7 @@ class AtomRows {
 
   // Takes positions and types in the host's order.
   void load(const HostAtoms &atoms);
+  void take_charge(int columns, int images);
   // Returns false if an atom cannot be brought into the box.
   bool wrap(const Frame &frame);
   // Follows a sort, and notes the positions as those of the lists.
@@ -39,8 +40,9 @@ class AtomRows {
 
   const int threads;
   int nlocal = 0, natoms = 0, count = 0;
-  bool dynamic = false;    // velocities, masses and groups have been uploaded
-  ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], spare;
+  bool dynamic = false;    // the engine is in charge of the atoms
+  int ncolumns = 0, images = -1;
+  ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], extra[Columns::MAX], spare;
   ZeroedArray<int> labels[LABEL_ROWS], spare_label;
   std::vector<int64> crossings;    // by host index
 };

@@ -17,38 +17,86 @@ using D = Real::Tag;
 using Stages = Formulas<Real>;
 constexpr int W = TileShape<double>::W;
 
-// Rows are padded to whole blocks with slots that are in no group.
-template <unsigned WRITES, class Args, Stages::Particle (*FORMULA)(Stages::Particle, Args)>
-void run_stage(const Stage &stage, const BlockRows rows, int slots)
+#define SHARED static HWY_INLINE
+#include "formula/noise.h"
+#undef SHARED
+
+// A plain loop, which the compiler turns into vectors.
+void fill_noise(const Stage &stage, const double *HWY_RESTRICT ids, int slots,
+                double (*HWY_RESTRICT noise)[BLOCK_SLOTS])
 {
+  unsigned key[FUSE_NOISE_WORDS];
+  UNROLLED (n, FUSE_NOISE_WORDS)
+    key[n] = static_cast<unsigned>(stage.args[stage.args.size() - FUSE_NOISE_WORDS + n]);
+  for (int s = 0; s < slots; s++) {
+    // An ID is a whole number below 2^51, and not every instruction set converts those.
+    const double rounded = ids[s] + FUSE_ROUNDER;
+    uint64 bits;
+    std::memcpy(&bits, &rounded, sizeof bits);
+    double three[3];
+    uniform_noise(key, bits & ((uint64{1} << 51) - 1), three);
+    UNROLLED (k, 3) noise[k][s] = three[k];
+  }
+}
+
+template <StageKind KIND, class Args, Stages::Particle (*FORMULA)(Stages::Particle, Args),
+          bool SUMMING>
+void run_stage(const Stage &stage, const BlockRows &block, int slots, double *sums)
+{
+  constexpr StageInfo INFO = stage_info(KIND);
+  constexpr int NSUMS = SUMMING ? INFO.sums : 0;
   const D d;
   const hn::RebindToSigned<D> di;
   Real members[sizeof(Args) / sizeof(Real)];
-  for (std::size_t n = 0; n < sizeof(Args) / sizeof(Real); n++)
-    members[n] = Real::all(stage.args[n]);
+  UNROLLED (n, static_cast<int>(std::size(members))) members[n] = Real::all(stage.args[n]);
   const Args args = as_struct<Args>(members);
   const auto groupbit = hn::Set(di, stage.groupbit);
 
-  for (int s = 0; s < slots; s += W) {
-    Stages::Particle before;
-    UNROLLED (k, 3) {
-      before.x[k].v = hn::Load(d, rows.state[ROW_X + k] + s);
-      before.v[k].v = hn::Load(d, rows.state[ROW_V + k] + s);
-      before.f[k].v = hn::Load(d, rows.answers[ROW_F + k] + s);
-    }
-    before.inverse_mass.v = hn::Load(d, rows.state[ROW_INVERSE_MASS] + s);
-    const auto mask = hn::PromoteTo(di, hn::Load(hn::Rebind<std::int32_t, D>(), rows.mask + s));
-    const auto outside = hn::RebindMask(d, hn::Eq(hn::And(mask, groupbit), hn::Zero(di)));
-    const Stages::Particle after = FORMULA(before, args);
-    UNROLLED (k, 3) {
-      if (WRITES & WRITES_X)
-        hn::Store(hn::IfThenElse(outside, before.x[k].v, after.x[k].v), d,
-                  rows.state[ROW_X + k] + s);
-      if (WRITES & WRITES_V)
-        hn::Store(hn::IfThenElse(outside, before.v[k].v, after.v[k].v), d,
-                  rows.state[ROW_V + k] + s);
-    }
+  HWY_ALIGN double noise[3][INFO.reads & USES_NOISE ? BLOCK_SLOTS : 1];
+  if constexpr ((INFO.reads & USES_NOISE) != 0)
+    fill_noise(stage, block.extra[stage.column], (slots + W - 1) / W * W, noise);
+
+  // Local copies, since a vector store could alias the block's pointers.
+  double *x[3], *v[3], *f[3], *image[3], *own[5];
+  UNROLLED (k, 3) {
+    x[k] = block.state[ROW_X + k];
+    v[k] = block.state[ROW_V + k];
+    f[k] = block.answers[ROW_F + k];
+    image[k] = INFO.reads & USES_IMAGE ? block.extra[block.images + k] : nullptr;
   }
+  UNROLLED (c, INFO.columns) own[c] = block.extra[stage.column + c];
+  const double *const inverse_mass = block.state[ROW_INVERSE_MASS];
+  const int *const masks = block.mask;
+  hn::Vec<D> totals[NSUMS + 1];
+  UNROLLED (n, NSUMS) totals[n] = hn::Zero(d);
+
+  for (int s = 0; s < slots; s += W) {
+    Stages::Particle before{};
+    UNROLLED (k, 3) {
+      if (INFO.reads & USES_X) before.x[k].v = hn::Load(d, x[k] + s);
+      if (INFO.reads & USES_V) before.v[k].v = hn::Load(d, v[k] + s);
+      if (INFO.reads & USES_F) before.f[k].v = hn::Load(d, f[k] + s);
+      if (INFO.reads & USES_IMAGE) before.image[k].v = hn::Load(d, image[k] + s);
+      if (INFO.reads & USES_NOISE) before.noise[k].v = hn::Load(d, noise[k] + s);
+    }
+    if (INFO.reads & USES_MASS) before.inverse_mass.v = hn::Load(d, inverse_mass + s);
+    UNROLLED (c, INFO.columns) before.own[c].v = hn::Load(d, own[c] + s);
+    const auto mask = hn::PromoteTo(di, hn::Load(hn::Rebind<std::int32_t, D>(), masks + s));
+    const auto inside = hn::RebindMask(d, hn::TestBit(mask, groupbit));
+
+    const Stages::Particle after = FORMULA(before, args);
+
+    UNROLLED (k, 3) {
+      if (INFO.writes & USES_X) hn::Store(choose(inside, after.x[k], before.x[k]).v, d, x[k] + s);
+      if (INFO.writes & USES_V) hn::Store(choose(inside, after.v[k], before.v[k]).v, d, v[k] + s);
+      if (INFO.writes & USES_F) hn::Store(choose(inside, after.f[k], before.f[k]).v, d, f[k] + s);
+    }
+    UNROLLED (c, INFO.columns)
+      if (INFO.writes & USES_OWN && c >= FUSE_FIRST_WRITTEN_COLUMN)
+        hn::Store(choose(inside, after.own[c], before.own[c]).v, d, own[c] + s);
+    UNROLLED (n, NSUMS) totals[n] = hn::Add(totals[n], hn::IfThenElseZero(inside, after.sum[n].v));
+  }
+  UNROLLED (n, NSUMS) sums[n] += hn::GetLane(hn::SumOfLanes(d, totals[n]));
 }
 
 bool any_past(double trigger_sq, const BlockRows &rows, int slots)
@@ -69,20 +117,45 @@ bool any_past(double trigger_sq, const BlockRows &rows, int slots)
 
 }    // namespace
 
-bool pass_loop(const Pass &pass, const BlockRows &rows, int clusters)
+bool pass_loop(const Pass &pass, const BlockRows &rows, int slots, double *sums)
 {
-  for (const Stage &stage : pass.stages) switch (stage.kind) {
-#define FUSE_RUN_STAGE(name, writes)                                                       \
-  case StageKind::name:                                                                    \
-    run_stage<writes, Stages::name##_args, Stages::name>(stage, rows, clusters * CLUSTER); \
-    break;
-      FUSE_STAGES(FUSE_RUN_STAGE)
-#undef FUSE_RUN_STAGE
-    }
-  return pass.watches() && any_past(pass.trigger_sq, rows, clusters * CLUSTER);
+  using StageLoop = void (*)(const Stage &, const BlockRows &, int, double *);
+#define FUSE_STAGE_LOOPS(name, formula, reads, writes, columns, nsums)         \
+  {run_stage<StageKind::name, Stages::formula##_args, Stages::formula, false>, \
+   run_stage<StageKind::name, Stages::formula##_args, Stages::formula, (nsums > 0)>},
+  static constexpr StageLoop LOOPS[][2] = {FUSE_STAGES(FUSE_STAGE_LOOPS)};
+#undef FUSE_STAGE_LOOPS
+  for (const Stage &stage : pass.stages) {
+    LOOPS[static_cast<int>(stage.kind)][stage.summing](stage, rows, slots, sums);
+    sums += stage.sums();
+  }
+  return pass.watches() && any_past(pass.trigger_sq, rows, slots);
 }
 
-void pack_fixed(const BlockRows &rows, int clusters, const Frame &frame, double quantum,
+void split_loop(const double *triples, int count, double *const *rows)
+{
+  int s = 0;
+  for (; s + W <= count; s += W) {
+    hn::Vec<D> xyz[3];
+    hn::LoadInterleaved3(D(), triples + 3 * s, xyz[0], xyz[1], xyz[2]);
+    UNROLLED (k, 3) hn::Store(xyz[k], D(), rows[k] + s);
+  }
+  for (; s < count; s++)
+    UNROLLED (k, 3) rows[k][s] = triples[3 * s + k];
+}
+
+void join_loop(const double *const *rows, int count, double *triples)
+{
+  const D d;
+  int s = 0;
+  for (; s + W <= count; s += W)
+    hn::StoreInterleaved3(hn::Load(d, rows[0] + s), hn::Load(d, rows[1] + s),
+                          hn::Load(d, rows[2] + s), d, triples + 3 * s);
+  for (; s < count; s++)
+    UNROLLED (k, 3) triples[3 * s + k] = rows[k][s];
+}
+
+void pack_fixed(const BlockRows &rows, int clusters, const Vec3 &from, double quantum,
                 ClusterPos<float> *pos)
 {
   const hn::CappedTag<double, CLUSTER> d;
@@ -91,7 +164,7 @@ void pack_fixed(const BlockRows &rows, int clusters, const Frame &frame, double 
   const hn::RebindToSigned<decltype(narrow)> coords;
   const auto per_quantum = hn::Set(d, 1.0 / quantum), rounder = hn::Set(d, FUSE_ROUNDER);
   for (int k = 0; k < 3; k++) {
-    const auto origin = hn::Set(d, frame.lo[k]);
+    const auto origin = hn::Set(d, from[k]);
     const double *x = rows.state[ROW_X + k];
     for (int s = 0; s < clusters * CLUSTER; s += static_cast<int>(hn::Lanes(d))) {
       const auto rounded = hn::MulAdd(hn::Sub(hn::Load(d, x + s), origin), per_quantum, rounder);
@@ -123,23 +196,34 @@ HWY_AFTER_NAMESPACE();
 namespace fuse::cpu {
 
 HWY_EXPORT(pass_loop);
+HWY_EXPORT(split_loop);
+HWY_EXPORT(join_loop);
 HWY_EXPORT(pack_fixed);
 HWY_EXPORT(pack_plain);
 HWY_EXPORT(target_name);
 
-bool run_pass(const Pass &pass, const BlockRows &rows, int clusters)
+bool run_pass(const Pass &pass, const BlockRows &rows, int slots, double *sums)
 {
-  return HWY_DYNAMIC_DISPATCH(pass_loop)(pass, rows, clusters);
+  return HWY_DYNAMIC_DISPATCH(pass_loop)(pass, rows, slots, sums);
 }
 
-void pack_positions(const BlockRows &rows, int clusters, const Frame &frame, double quantum,
+void split_triples(const double *triples, int count, double *const *rows)
+{
+  HWY_DYNAMIC_DISPATCH(split_loop)(triples, count, rows);
+}
+
+void join_triples(const double *const *rows, int count, double *triples)
+{
+  HWY_DYNAMIC_DISPATCH(join_loop)(rows, count, triples);
+}
+
+void pack_positions(const BlockRows &rows, int clusters, const Vec3 &from, double quantum,
                     ClusterPos<float> *pos)
 {
-  HWY_DYNAMIC_DISPATCH(pack_fixed)(rows, clusters, frame, quantum, pos);
+  HWY_DYNAMIC_DISPATCH(pack_fixed)(rows, clusters, from, quantum, pos);
 }
 
-void pack_positions(const BlockRows &rows, int clusters, const Frame &, double,
-                    ClusterPos<double> *pos)
+void pack_positions(const BlockRows &rows, int clusters, ClusterPos<double> *pos)
 {
   HWY_DYNAMIC_DISPATCH(pack_plain)(rows, clusters, pos);
 }

@@ -64,7 +64,9 @@ struct BlockRows {
   double *state[STATE_ROWS];
   double *answers[ANSWER_ROWS];
   const double *hold[3];
+  double *extra[Columns::MAX];
   const int *type, *mask;
+  int images;    // see Columns
 };
 
 }    // namespace fuse::cpu

@@ -13,6 +13,7 @@
 #include <map>
 #include <optional>
 #include <tuple>
+#include <utility>
 
 namespace fuse::cpu {
 namespace {
@@ -27,7 +28,7 @@ struct alignas(64) Share {
   std::vector<std::uint32_t> cold;
   SearchScratch scratch;
   BlockList filtered;
-  Totals totals{};
+  std::array<double, SUMS + Pass::MAX_SUMS> results{};
   bool triggered = false;
 };
 
@@ -47,6 +48,7 @@ class CpuEngine final : public Engine {
   void set_potential(const Potential &next) override;
   void set_frame(const Frame &next) override { frame = next; }
   void arrange(const HostAtoms &host, const Frame &box, Links next, Precision precision) override;
+  void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
   bool rearrange(Precision precision) override;
 
   void upload(Field field, const double *values) override;
@@ -54,8 +56,8 @@ class CpuEngine final : public Engine {
   void download(Field field, double *values) override { atoms.download(field, values); }
   std::vector<int64> take_crossings() override { return atoms.take_crossings(); }
 
-  Totals evaluate(const Evaluation &evaluation) override;
-  void advance(const Pass &pass, Precision next_evaluation) override;
+  void run(const Sweep &sweep) override;
+  std::vector<double> collect() override { return std::exchange(results, {}); }
   bool triggered() override;
 
  private:
@@ -68,19 +70,19 @@ class CpuEngine final : public Engine {
   // A cluster takes about 700 bytes a step, and prefetching costs 5% where L3 holds them all.
   bool exceeds_cache() const { return grid.clusters() > 30000; }
   void find_cold_clusters(Share &share);
-  Lookahead lookahead(int block, const BlockRows &rows, const Pass *tail) const;
+  Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
   void reserve_positions(Precision precision);
   void pack_block(int block, Precision precision);
   template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
-  template <class T> void add_forces(const Evaluation &evaluation);
-  void finish_block(const Pass &pass, int block, const BlockRows &rows, Precision precision,
-                    Share &share);
+  template <class T> void add_forces(const Sweep &sweep);
+  void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Share &share);
 
   const int threads;
   Potential potential;
   std::tuple<Tables<float>, Tables<double>> tables;
   double mixed_quantum = 1.0;
   Frame frame{};
+  Vec3 origin{};    // of fixed-point coordinates; it stays put while the box changes
   int dimension = 3;
   Links links;
   AtomRows atoms;
@@ -93,6 +95,7 @@ class CpuEngine final : public Engine {
   std::vector<BlockList> lists;
   std::vector<char> contested;    // by block: another share puts forces there, or reads it
   std::vector<Share> shares;
+  std::vector<double> results;
 };
 
 std::string CpuEngine::describe() const
@@ -122,7 +125,7 @@ void CpuEngine::set_potential(const Potential &next)
 void CpuEngine::upload(Field field, const double *values)
 {
   atoms.upload(field, values);
-  if (field == Field::Position) packed.reset();
+  if (field == POSITION) packed.reset();
 }
 
 void CpuEngine::upload(Label label, const int *values)
@@ -158,6 +161,7 @@ void CpuEngine::sort_and_list(Precision precision)
     grid.measure_density(atoms.slots(), frame, dimension, reach);
   grid.sort(atoms.slots(), frame, dimension, reach, threads);
   atoms.permute(grid);
+  std::copy_n(frame.lo, 3, origin.begin());
   packed.reset();
   if (!links.atoms.empty()) filter.prepare(links, atoms.slots(), frame);
   if (precision == Precision::Mixed && grid.is_fine())
@@ -179,11 +183,10 @@ void CpuEngine::pack_block(int block, Precision precision)
   const int first = block * BLOCK, count = block_end(block, grid.clusters()) - first;
   void *start = positions.data();
   if (precision == Precision::Mixed)
-    pack_positions(atoms.block(block), count, frame, mixed_quantum,
+    pack_positions(atoms.block(block), count, origin, mixed_quantum,
                    static_cast<ClusterPos<float> *>(start) + first);
   else
-    pack_positions(atoms.block(block), count, frame, 1.0,
-                   static_cast<ClusterPos<double> *>(start) + first);
+    pack_positions(atoms.block(block), count, static_cast<ClusterPos<double> *>(start) + first);
 }
 
 template <class T> TileInput<T> CpuEngine::tile_input(const TypeTable<T> &table)
@@ -277,51 +280,49 @@ void CpuEngine::find_cold_clusters(Share &share)
   }
 }
 
-Lookahead CpuEngine::lookahead(int block, const BlockRows &rows, const Pass *tail) const
+Lookahead CpuEngine::lookahead(int block, const BlockRows &rows, const Pass &tail) const
 {
   Lookahead ahead;
   if (!exceeds_cache() || block + 1 == static_cast<int>(lists.size())) return ahead;
   ahead.next = &lists[block + 1];
-  if (!tail) return ahead;
+  if (tail.stages.empty()) return ahead;
   for (const double *row : rows.state) ahead.rows[ahead.nrows++] = row;
-  for (int k = 0; k < 3 && tail->watches(); k++) ahead.rows[ahead.nrows++] = rows.hold[k];
+  for (int k = 0; k < 3 && tail.watches(); k++) ahead.rows[ahead.nrows++] = rows.hold[k];
   return ahead;
 }
 
-void CpuEngine::finish_block(const Pass &pass, int block, const BlockRows &rows,
-                             Precision precision, Share &share)
+void CpuEngine::finish_block(const Sweep &sweep, int block, const BlockRows &rows, Share &share)
 {
-  share.triggered |= run_pass(pass, rows, block_end(block, grid.owned_clusters()) - block * BLOCK);
-  if (pass.moves()) pack_block(block, precision);
+  const int slots = (block_end(block, grid.owned_clusters()) - block * BLOCK) * CLUSTER;
+  share.triggered |=
+      run_pass(sweep.pass, rows, slots, share.results.data() + sweep.tally_results());
+  if (sweep.pass.moves()) pack_block(block, sweep.precision);
 }
 
-template <class T> void CpuEngine::add_forces(const Evaluation &evaluation)
+template <class T> void CpuEngine::add_forces(const Sweep &sweep)
 {
+  const Evaluation &evaluation = *sweep.forces;
   const TypeTable<T> &table = std::get<Tables<T>>(tables).force;
-  const ForceInput<T> in{tile_input(table), potential.scales(evaluation.precision),
+  const ForceInput<T> in{tile_input(table), potential.scales(sweep.precision),
                          evaluation.special_weight};
   const ForceLoops<T> loops = force_loops(potential.formula(), table, evaluation.tally);
   const int nrows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
   const int owned = grid.owned_clusters();
-  const Pass *tail = evaluation.tail;
-  const bool keeps_forces = !tail || !tail->moves();
   atoms.reserve_answers(nrows);
 
   for_each_share(threads, [&](int t) {
     Share &share = shares[t];
-    share.totals = {};
-    share.triggered = false;
     share.wide.reserve(WIDE_BYTES * nrows * owned);
     alignas(64) double passing[FORCE_ROWS][BLOCK_SLOTS] = {};
     for (int block = share.first_block; block < share.last_block; block++) {
       const int first = block * BLOCK, last = block_end(block, owned);
       BlockRows rows = atoms.block(block);
-      loops.add(in, lists[block], lookahead(block, rows, tail), first, last, share.wide.data(),
-                share.totals);
-      if (!keeps_forces && !contested[block])
+      loops.add(in, lists[block], lookahead(block, rows, sweep.pass), first, last,
+                share.wide.data(), share.results.data());
+      if (!sweep.keeps_forces && !contested[block])
         for (int k = 0; k < FORCE_ROWS; k++) rows.answers[ROW_F + k] = passing[k];
       loops.drain(in.scales, share.wide.data(), first, last, rows.answers, false);
-      if (tail && !contested[block]) finish_block(*tail, block, rows, evaluation.precision, share);
+      if (!contested[block]) finish_block(sweep, block, rows, share);
     }
   });
   if (threads == 1) return;
@@ -339,35 +340,35 @@ template <class T> void CpuEngine::add_forces(const Evaluation &evaluation)
         if (other.last_block <= block && other.reaches[block])
           loops.drain(in.scales, other.wide.data(), block * BLOCK, block_end(block, owned),
                       rows.answers, true);
-      if (tail) finish_block(*tail, block, rows, evaluation.precision, shares[t]);
+      finish_block(sweep, block, rows, shares[t]);
     }
   });
 }
 
-Totals CpuEngine::evaluate(const Evaluation &evaluation)
+void CpuEngine::run(const Sweep &sweep)
 {
-  if (evaluation.precision == Precision::Mixed)
-    add_forces<float>(evaluation);
-  else
-    add_forces<double>(evaluation);
-  Totals totals{};
-  for (const Share &share : shares)
-    for (int n = 0; n < SUMS; n++) totals[n] += share.totals[n];
-  return totals;
-}
-
-void CpuEngine::advance(const Pass &pass, Precision next_evaluation)
-{
-  if (pass.moves()) {
-    reserve_positions(next_evaluation);
-    packed = next_evaluation;
-  }
-  for_each_share(threads, [&](int t) {
-    Share &share = shares[t];
+  for (Share &share : shares) {
+    share.results = {};
     share.triggered = false;
-    for (int block = share.first_block; block < share.last_block; block++)
-      finish_block(pass, block, atoms.block(block), next_evaluation, share);
-  });
+  }
+  if (!sweep.forces) {
+    if (sweep.pass.moves()) {
+      reserve_positions(sweep.precision);
+      packed = sweep.precision;
+    }
+    for_each_share(threads, [&](int t) {
+      for (int block = shares[t].first_block; block < shares[t].last_block; block++)
+        finish_block(sweep, block, atoms.block(block), shares[t]);
+    });
+  } else if (sweep.precision == Precision::Mixed) {
+    add_forces<float>(sweep);
+  } else {
+    add_forces<double>(sweep);
+  }
+  for (int n = 0, count = sweep.results(); n < count; n++) {
+    results.push_back(0.0);
+    for (const Share &share : shares) results.back() += share.results[n];
+  }
 }
 
 bool CpuEngine::triggered()

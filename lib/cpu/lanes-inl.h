@@ -32,7 +32,20 @@ template <class T> struct Lanes {
   HWY_INLINE Lanes operator-(Lanes b) const { return {hn::Sub(v, b.v)}; }
   HWY_INLINE Lanes operator*(Lanes b) const { return {hn::Mul(v, b.v)}; }
   HWY_INLINE Lanes operator/(Lanes b) const { return {hn::Div(v, b.v)}; }
+  HWY_INLINE hn::Mask<Tag> operator<(Lanes b) const { return hn::Lt(v, b.v); }
+  HWY_INLINE hn::Mask<Tag> operator<=(Lanes b) const { return hn::Le(v, b.v); }
+  HWY_INLINE hn::Mask<Tag> operator>(Lanes b) const { return hn::Gt(v, b.v); }
 };
+
+template <class T> HWY_INLINE Lanes<T> sqrt(Lanes<T> a)
+{
+  return {hn::Sqrt(a.v)};
+}
+
+template <class Mask, class T> HWY_INLINE Lanes<T> choose(Mask mask, Lanes<T> yes, Lanes<T> no)
+{
+  return {hn::IfThenElse(mask, yes.v, no.v)};
+}
 
 template <class real> struct Formulas {
 #define FORMULA static HWY_INLINE
@@ -202,7 +215,7 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
       UNROLLED (f, FIELDS) out[f] = same[f];
     } else {
       const auto type = S::columns(j.type, part % S::SIDES);
-      if (gathers()) {
+      if (S::W < CLUSTER || gathers()) {
         const auto at = hn::Add(S::rows(row_start, part), type);
         UNROLLED (f, FIELDS)
           out[f].v = hn::GatherIndex(D(), table.values.data() + f * table.stride, at);

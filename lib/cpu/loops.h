@@ -51,7 +51,7 @@ struct Lookahead {
 template <class T> struct ForceLoops {
   // Adds the tiles of a block to `wide`, and their sums, in the user's units, to `totals`.
   void (*add)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first, int last,
-              void *wide, Totals &totals);
+              void *wide, double *totals);
   // Moves clusters [first, last) of `wide` into rows, which it sets or adds to.
   void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, bool add);
 };
@@ -60,13 +60,17 @@ ForceLoops<T> force_loops(const std::string &formula, const TypeTable<T> &table,
 
 // ---- block_passes.cpp
 
-// Returns whether the pass watches displacements and found one past its trigger.
-bool run_pass(const Pass &pass, const BlockRows &rows, int clusters);
+// Runs a pass on the first `slots` slots, and adds to its sums. Slots up to the end of the block
+// must be readable, and in no group. Returns whether it found a displacement past its trigger.
+bool run_pass(const Pass &pass, const BlockRows &rows, int slots, double *sums);
 
-void pack_positions(const BlockRows &rows, int clusters, const Frame &frame, double quantum,
+void pack_positions(const BlockRows &rows, int clusters, const Vec3 &origin, double quantum,
                     ClusterPos<float> *pos);
-void pack_positions(const BlockRows &rows, int clusters, const Frame &frame, double quantum,
-                    ClusterPos<double> *pos);
+void pack_positions(const BlockRows &rows, int clusters, ClusterPos<double> *pos);
+
+// Between the host's x y z x y z and three rows.
+void split_triples(const double *triples, int count, double *const *rows);
+void join_triples(const double *const *rows, int count, double *triples);
 
 }    // namespace fuse::cpu
 

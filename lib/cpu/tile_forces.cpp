@@ -89,6 +89,7 @@ template <class T, class Formula, Lookup MODE, Tally TALLY> class ClusterSums {
       }
       if constexpr (TALLY != Tally::None) {
         UNROLLED (n, TERMS) {
+          if (n == 0 && TALLY == Tally::Virial) continue;
           const V value = n ? hn::Mul(hn::Mul(pairs.fpair, pairs.delta[FUSE_VIRIAL_A(n - 1)]),
                                       pairs.delta[FUSE_VIRIAL_B(n - 1)])
                             : pairs.energy;
@@ -206,7 +207,7 @@ HWY_INLINE void look_ahead(const Lookahead &ahead, int n, const ClusterPos<T> *p
 
 template <class T, class Formula, Lookup MODE, Tally TALLY>
 void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead, int first,
-               int last, void *buffer, Totals &totals)
+               int last, void *buffer, double *totals)
 {
   using Sums = ClusterSums<T, Formula, MODE, TALLY>;
   const Lanes<double>::Tag dd;
@@ -296,6 +297,7 @@ template <class T, class Formula, Tally TALLY> ForceLoops<T> choose_lookup(Looku
 template <class T, class Formula> ForceLoops<T> choose_tally(Lookup lookup, Tally tally)
 {
   if (tally == Tally::None) return choose_lookup<T, Formula, Tally::None>(lookup);
+  if (tally == Tally::Virial) return choose_lookup<T, Formula, Tally::Virial>(lookup);
   if (tally == Tally::Global) return choose_lookup<T, Formula, Tally::Global>(lookup);
   return choose_lookup<T, Formula, Tally::PerAtom>(lookup);
 }

@@ -3,18 +3,6 @@
 #include <algorithm>
 
 namespace fuse::gpu {
-namespace {
-
-// Shifts have the layout of a packed position.
-template <class Coord> void write_shifts(Array &to, const Frame &frame, double quantum)
-{
-  Coord shifts[FUSE_IMAGES][3], padded[FUSE_IMAGES][4] = {};
-  image_shifts(frame, quantum, shifts);
-  for (int image = 0; image < FUSE_IMAGES; image++) std::copy_n(shifts[image], 3, padded[image]);
-  to.write(padded, sizeof padded);
-}
-
-}    // namespace
 
 Variant rows_variant(Precision precision)
 {
@@ -30,6 +18,8 @@ void AtomRows::load(const HostAtoms &atoms)
   sizes.natoms = atoms.nlocal + atoms.nghost;
   sizes.stride = (sizes.natoms + FUSE_INTERLEAVE - 1) / FUSE_INTERLEAVE * FUSE_INTERLEAVE;
   dynamic = false;
+  sizes.columns = 0;
+  sizes.images = -1;
   if (may_have_crossed) crossings.zero();
   may_have_crossed = false;
   state.reserve(sizeof(double) * STATE_ROWS * sizes.stride);
@@ -38,25 +28,31 @@ void AtomRows::load(const HostAtoms &atoms)
   crossings.reserve(sizeof(int64) * sizes.nlocal);
   reserve_answers(FORCE_ROWS);
   device.launch(rows_variant(), "number_atoms", sizes.natoms, {sizes, *labels});
-  upload(Field::Position, atoms.x);
+  upload(POSITION, atoms.x);
   upload(Label::Type, atoms.type);
+}
+
+void AtomRows::take_charge(int columns, int images)
+{
+  dynamic = true;
+  sizes.columns = columns;
+  sizes.images = images;
+  extra.reserve(sizeof(double) * columns * sizes.stride);
 }
 
 Array &AtomRows::group_of(Field field)
 {
-  Array *const groups[] = {&state, &hold, &answers};
-  return *groups[field_rows(field).group];
+  Array *const groups[] = {&state, &hold, &answers, &extra};
+  return *groups[field.group];
 }
 
 void AtomRows::upload(Field field, const double *values)
 {
-  const FieldRows rows = field_rows(field);
-  const int count = field == Field::Position ? sizes.natoms : sizes.nlocal;
-  staging.write(values, sizeof(double) * rows.count * count);
+  const int count = field == POSITION ? sizes.natoms : sizes.nlocal;
+  staging.write(values, sizeof(double) * field.count * count);
   device.launch(rows_variant(), "import_field", sizes.natoms,
-                {sizes, count, rows.first, rows.count, *labels, *staging, *group_of(field)});
-  dynamic |= field == Field::Velocity;
-  if (field == Field::Position) packed.reset();
+                {sizes, count, field.first, field.count, *labels, *staging, *group_of(field)});
+  if (field == POSITION) packed.reset();
 }
 
 void AtomRows::upload(Label label, const int *values)
@@ -71,11 +67,10 @@ void AtomRows::upload(Label label, const int *values)
 
 void AtomRows::download(Field field, double *values)
 {
-  const FieldRows rows = field_rows(field);
-  const std::size_t bytes = sizeof(double) * rows.count * sizes.nlocal;
+  const std::size_t bytes = sizeof(double) * field.count * sizes.nlocal;
   staging.reserve(bytes);
   device.launch(rows_variant(), "export_field", sizes.natoms,
-                {sizes, rows.first, rows.count, *labels, *group_of(field), *staging});
+                {sizes, field.first, field.count, *labels, *group_of(field), *staging});
   staging.read(values, bytes);
 }
 
@@ -89,11 +84,16 @@ std::vector<int64> AtomRows::take_crossings()
   return counts;
 }
 
-void AtomRows::set_frame(const Frame &next, double mixed_quantum)
+void AtomRows::set_frame(const Frame &next)
 {
-  if (mixed_quantum != quantum || !std::equal(next.h, next.h + 6, frame.h)) shifts_format.reset();
+  if (!std::equal(next.h, next.h + 6, frame.h)) shifts_format.reset();
   frame = next;
-  quantum = mixed_quantum;
+}
+
+void AtomRows::set_quantum(double mixed_quantum)
+{
+  packing.per_quantum = 1.0 / mixed_quantum;
+  shifts_format.reset();
   packed.reset();
 }
 
@@ -103,10 +103,9 @@ void AtomRows::prepare_packing(Precision precision)
   positions.reserve(bytes);
   if (dynamic) next_positions.reserve(bytes);
   if (shifts_format == precision) return;
-  if (precision == Precision::Mixed)
-    write_shifts<std::int32_t>(shifts, frame, quantum);
-  else
-    write_shifts<double>(shifts, frame, quantum);
+  shifts.reserve(4 * sizeof(double) * FUSE_IMAGES);
+  device.launch(rows_variant(precision), "make_shifts", FUSE_IMAGES,
+                {frame, packing.per_quantum, *shifts});
   shifts_format = precision;
 }
 
@@ -115,13 +114,8 @@ void AtomRows::pack(Precision precision)
   prepare_packing(precision);
   if (packed == precision) return;
   device.launch(rows_variant(precision), "pack_positions", sizes.natoms,
-                {sizes, packing(), *state, *labels, *positions});
+                {sizes, packing, *state, *labels, *positions});
   packed = precision;
-}
-
-Packing AtomRows::packing() const
-{
-  return {{frame.lo[0], frame.lo[1], frame.lo[2]}, 1.0 / quantum};
 }
 
 }    // namespace fuse::gpu

@@ -15,28 +15,29 @@ class AtomRows {
 
   // Takes positions and types in the host's order.
   void load(const HostAtoms &atoms);
+  void take_charge(int columns, int images);
   void upload(Field field, const double *values);
   void upload(Label label, const int *values);
   void download(Field field, double *values);
   std::vector<int64> take_crossings();
 
-  void set_frame(const Frame &next, double mixed_quantum);
+  void set_frame(const Frame &next);
+  void set_quantum(double mixed_quantum);
   void reserve_answers(int rows) { answers.reserve(sizeof(double) * rows * sizes.stride); }
-  // Makes room for packed positions, and uploads the images' shifts in their format.
+  // Makes room for packed positions, and makes the images' shifts in their format.
   void prepare_packing(Precision precision);
   // Brings the packed positions up to date.
   void pack(Precision precision);
-  Packing packing() const;
 
   Device &device;
   Sizes sizes{};
   Frame frame{};
-  double quantum = 1.0;    // of mixed precision
-  bool dynamic = false;    // velocities, masses and groups have been uploaded
+  Packing packing{{}, 1.0};    // its origin stays put while the box changes
+  bool dynamic = false;        // the engine is in charge of the atoms
   bool may_have_crossed = false;
   std::optional<Precision> packed;    // of `positions`, while they match the rows
 
-  Array state{device}, labels{device}, hold{device}, answers{device};
+  Array state{device}, labels{device}, hold{device}, answers{device}, extra{device};
   Array positions{device}, next_positions{device}, shifts{device};
   Array crossings{device};    // by host index
   Array status{device};

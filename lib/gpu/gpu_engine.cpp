@@ -23,9 +23,10 @@ class GpuEngine final : public Engine {
   double host_bytes() const override { return 0.0; }
 
   void set_potential(const Potential &next) override;
-  void set_frame(const Frame &frame) override { atoms.set_frame(frame, atoms.quantum); }
+  void set_frame(const Frame &frame) override { atoms.set_frame(frame); }
   void arrange(const HostAtoms &host, const Frame &frame, Links links,
                Precision precision) override;
+  void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
   bool rearrange(Precision precision) override { return neighbors.build(atoms, true, precision); }
 
   void upload(Field field, const double *values) override { atoms.upload(field, values); }
@@ -33,16 +34,20 @@ class GpuEngine final : public Engine {
   void download(Field field, double *values) override { atoms.download(field, values); }
   std::vector<int64> take_crossings() override { return atoms.take_crossings(); }
 
-  void warm_up(const std::vector<Evaluation> &evaluations,
-               const std::vector<const Pass *> &passes) override;
-  Totals evaluate(const Evaluation &evaluation) override;
-  void advance(const Pass &pass, Precision next_evaluation) override;
+  void warm_up(Precision precision) override;
+  void run(const Sweep &sweep) override;
+  std::vector<double> collect() override;
+  bool runs_ahead() const override { return true; }
   bool triggered() override;
 
  private:
-  Variant pair_variant(const Evaluation &evaluation) const;
-  PassArgs pass_args(const Pass *pass);
-  void launch_pair(const Evaluation &evaluation);
+  // Results wait on the device until they are wanted, or there are this many.
+  static constexpr int RESULT_ROOM = 4096;
+
+  Variant variant_of(const Sweep &sweep) const;
+  PassArgs pass_args(const Pass &pass);
+  void launch(const Sweep &sweep, std::size_t threads);
+  void fetch_results();
   double time_pair(Precision precision);
   void choose_lanes(Precision precision, bool tune);
 
@@ -56,28 +61,14 @@ class GpuEngine final : public Engine {
   NeighborLists neighbors{device};
   Array tables[2] = {Array{device}, Array{device}};    // by precision
   Array block_sums{device}, totals{device};
+  int unread = 0;    // results in `totals`
+  std::vector<double> results;
   int lanes = 1;
   // Timed choices, by precision and by the rough numbers of atoms and neighbors.
   std::map<std::tuple<Precision, int, int>, int> tuned;
   bool lanes_were_timed = false;
   int passes_run = 0, latest_watch = 0;
 };
-
-void add_pass(Variant &variant, const Pass *pass)
-{
-  if (!pass) return;
-  for (const Stage &stage : pass->stages) variant.stages.push_back(stage.kind);
-  variant.watches = pass->watches();
-}
-
-Variant pass_variant(const Pass &pass, Precision precision)
-{
-  Variant variant;
-  variant.file = "pass.cl";
-  variant.precision = precision;
-  add_pass(variant, &pass);
-  return variant;
-}
 
 GpuEngine::GpuEngine(std::unique_ptr<Runtime> runtime, const GpuOptions &options) :
     device(std::move(runtime)), options(options),
@@ -86,7 +77,7 @@ GpuEngine::GpuEngine(std::unique_ptr<Runtime> runtime, const GpuOptions &options
   if (options.reduction == Reduction::Shuffle && shuffles == Shuffles::None)
     throw std::runtime_error(device.info().name +
                              " has no shuffles; use 'reduce shared' or 'reduce auto'");
-  totals.reserve(sizeof(Totals));
+  totals.reserve(sizeof(double) * RESULT_ROOM);
 }
 
 std::string GpuEngine::describe() const
@@ -107,7 +98,7 @@ void GpuEngine::set_potential(const Potential &next)
   tables[static_cast<int>(Precision::Mixed)].write(next.force_table<float>().by_pair(4));
   tables[static_cast<int>(Precision::Double)].write(exact.by_pair(2));
   neighbors.set_potential(next);
-  atoms.set_frame(atoms.frame, next.scales(Precision::Mixed).quantum);
+  atoms.set_quantum(next.scales(Precision::Mixed).quantum);
 }
 
 void GpuEngine::arrange(const HostAtoms &host, const Frame &frame, Links links, Precision precision)
@@ -118,62 +109,73 @@ void GpuEngine::arrange(const HostAtoms &host, const Frame &frame, Links links, 
   neighbors.build(atoms, false, precision);
 }
 
-Variant GpuEngine::pair_variant(const Evaluation &evaluation) const
+Variant GpuEngine::variant_of(const Sweep &sweep) const
 {
   Variant variant;
-  variant.file = "pair.cl";
-  variant.precision = evaluation.precision;
+  variant.file = sweep.forces ? "pair.cl" : "pass.cl";
+  variant.precision = sweep.precision;
   variant.shuffles = shuffles;
+  for (const Stage &stage : sweep.pass.stages)
+    variant.stages.emplace_back(stage.kind, stage.summing);
+  variant.watches = sweep.pass.watches();
+  variant.keeps_forces = sweep.keeps_forces;
+  if (!sweep.forces) return variant;
   variant.links = neighbors.has_links();
   variant.uniform = uniform;
   variant.formula = potential.formula();
   variant.lanes = lanes;
-  variant.tally = evaluation.tally;
-  add_pass(variant, evaluation.tail);
+  variant.tally = sweep.forces->tally;
   return variant;
 }
 
-PassArgs GpuEngine::pass_args(const Pass *pass)
+PassArgs GpuEngine::pass_args(const Pass &pass)
 {
   PassArgs packed{};
-  if (!pass) return packed;
   double *next = packed.args;
-  int *groupbit = packed.groupbit;
-  for (const Stage &stage : pass->stages) {
+  for (std::size_t n = 0; n < pass.stages.size(); n++) {
+    const Stage &stage = pass.stages[n];
     next = std::copy(stage.args.begin(), stage.args.end(), next);
-    *groupbit++ = stage.groupbit;
+    packed.groupbit[n] = stage.groupbit;
+    packed.column[n] = stage.column;
   }
-  packed.trigger_sq = pass->trigger_sq;
+  packed.trigger_sq = pass.trigger_sq;
   passes_run = passes_run % (1 << 30) + 1;
   packed.serial = passes_run;
-  if (pass->watches()) latest_watch = passes_run;
+  if (pass.watches()) latest_watch = passes_run;
   return packed;
 }
 
-void GpuEngine::launch_pair(const Evaluation &evaluation)
+void GpuEngine::launch(const Sweep &sweep, std::size_t threads)
 {
-  const Scales scales = potential.scales(evaluation.precision);
+  // See PASS_PARAMETERS.
+#define FUSE_PASS_ARGUMENTS(packed)                                                             \
+  pass_args(sweep.pass), atoms.packing, *atoms.state, *atoms.extra, *atoms.labels, *atoms.hold, \
+      packed, *atoms.answers, *block_sums, *atoms.status
+  if (!sweep.forces)
+    return device.launch(variant_of(sweep), "atom_pass", threads,
+                         {atoms.sizes, FUSE_PASS_ARGUMENTS(*atoms.positions)});
+
+  const Scales scales = potential.scales(sweep.precision);
   PairArgs args{
       scales.to_rsq(), scales.to_force(), scales.energy, scales.to_virial(), {}, ntypes, 0};
-  std::copy_n(evaluation.special_weight.begin(), 4, args.special_weight);
-  device.launch(pair_variant(evaluation), "pair_forces",
-                static_cast<std::size_t>(atoms.sizes.natoms) * lanes,
-                {atoms.sizes, args, pass_args(evaluation.tail), atoms.packing(), *atoms.positions,
-                 *atoms.shifts, *tables[static_cast<int>(evaluation.precision)], *neighbors.lists,
-                 *neighbors.lengths, *atoms.answers, *block_sums, *atoms.state, *atoms.labels,
-                 *atoms.hold, *atoms.next_positions, *atoms.status});
+  std::copy_n(sweep.forces->special_weight.begin(), 4, args.special_weight);
+  device.launch(variant_of(sweep), "pair_forces", threads,
+                {atoms.sizes, args, *atoms.positions, *atoms.shifts,
+                 *tables[static_cast<int>(sweep.precision)], *neighbors.lists, *neighbors.lengths,
+                 FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+#undef FUSE_PASS_ARGUMENTS
 }
 
 // Forces with no tail change nothing but the kept forces, so they can be repeated.
 double GpuEngine::time_pair(Precision precision)
 {
   constexpr int ROUNDS = 3, LAUNCHES = 4;
-  Evaluation plain;
-  plain.precision = precision;
+  const Sweep plain{precision, Evaluation(), {}, true};
   double least = HUGE_VAL;
   for (int round = 0; round <= ROUNDS; round++) {
     const auto start = std::chrono::steady_clock::now();
-    for (int n = 0; n < (round ? LAUNCHES : 1); n++) launch_pair(plain);
+    for (int n = 0; n < (round ? LAUNCHES : 1); n++)
+      launch(plain, static_cast<std::size_t>(atoms.sizes.natoms) * lanes);
     device.runtime().finish();
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     if (round) least = std::min(least, taken.count());
@@ -200,46 +202,47 @@ void GpuEngine::choose_lanes(Precision precision, bool tune)
   if (lanes_were_timed) lanes = found->second;
 }
 
-void GpuEngine::warm_up(const std::vector<Evaluation> &evaluations,
-                        const std::vector<const Pass *> &passes)
+void GpuEngine::warm_up(Precision precision)
 {
-  const Precision precision = evaluations.front().precision;
   choose_lanes(precision, true);
   neighbors.warm_up(precision);
-  device.kernel(rows_variant(precision), "pack_positions");
-  for (const Evaluation &evaluation : evaluations)
-    device.kernel(pair_variant(evaluation), "pair_forces");
-  for (const Pass *pass : passes) device.kernel(pass_variant(*pass, precision), "atom_pass");
 }
 
-Totals GpuEngine::evaluate(const Evaluation &evaluation)
+void GpuEngine::run(const Sweep &sweep)
 {
-  choose_lanes(evaluation.precision, false);
-  atoms.pack(evaluation.precision);
-  const int blocks =
-      static_cast<int>(blocks_for(static_cast<std::size_t>(atoms.sizes.natoms) * lanes));
-  if (evaluation.tally != Tally::None) block_sums.reserve(sizeof(Totals) * blocks);
-  if (evaluation.tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
-  launch_pair(evaluation);
-  if (evaluation.tail && evaluation.tail->moves()) std::swap(atoms.positions, atoms.next_positions);
-
-  Totals sums{};
-  if (evaluation.tally == Tally::None) return sums;
-  device.launch(rows_variant(), "finish_sums", std::size_t{SUMS} * FUSE_BLOCK,
-                {blocks, *block_sums, *totals});
-  totals.read(sums.data(), sizeof sums);
-  return sums;
-}
-
-void GpuEngine::advance(const Pass &pass, Precision next_evaluation)
-{
-  if (pass.moves()) {
-    atoms.prepare_packing(next_evaluation);
-    atoms.packed = next_evaluation;
+  const bool moves = sweep.pass.moves();
+  if (sweep.forces) {
+    choose_lanes(sweep.precision, false);
+    atoms.pack(sweep.precision);
+    if (sweep.forces->tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
+  } else if (moves) {
+    atoms.prepare_packing(sweep.precision);
+    atoms.packed = sweep.precision;
   }
-  device.launch(pass_variant(pass, next_evaluation), "atom_pass", atoms.sizes.natoms,
-                {atoms.sizes, pass_args(&pass), atoms.packing(), *atoms.answers, *atoms.state,
-                 *atoms.labels, *atoms.hold, *atoms.positions, *atoms.status});
+  const std::size_t threads =
+      static_cast<std::size_t>(atoms.sizes.natoms) * (sweep.forces ? lanes : 1);
+  const int blocks = static_cast<int>(blocks_for(threads)), count = sweep.results();
+  block_sums.reserve(sizeof(double) * count * blocks);
+  launch(sweep, threads);
+  if (sweep.forces && moves) std::swap(atoms.positions, atoms.next_positions);
+
+  if (unread + count > RESULT_ROOM) fetch_results();
+  device.launch(rows_variant(), "finish_sums", std::size_t{FUSE_BLOCK} * count,
+                {blocks, unread, *block_sums, *totals});
+  unread += count;
+}
+
+void GpuEngine::fetch_results()
+{
+  results.resize(results.size() + unread);
+  totals.read(results.data() + results.size() - unread, sizeof(double) * unread);
+  unread = 0;
+}
+
+std::vector<double> GpuEngine::collect()
+{
+  fetch_results();
+  return std::exchange(results, {});
 }
 
 bool GpuEngine::triggered()

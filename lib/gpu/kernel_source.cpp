@@ -37,15 +37,22 @@ std::string variant_header(const Variant &variant)
   define("LANES", variant.lanes);
   define("TALLY", static_cast<int>(variant.tally));
   define("WATCHES", variant.watches);
-  unsigned writes = 0;
+  define("KEEPS_FORCES", variant.keeps_forces);
+  unsigned reads = 0, writes = 0;
+  int sums = 0;
   header << "#define PASS_STAGES";
-  for (const StageKind kind : variant.stages) {
-    header << " STAGE(" << stage_info(kind).name << ')';
-    writes |= stage_info(kind).writes;
+  for (const auto &[kind, summing] : variant.stages) {
+    const StageInfo &info = stage_info(kind);
+    header << " STAGE(" << info.formula << ", " << info.reads << ", " << info.writes << ", "
+           << info.columns << ", " << (summing ? info.sums : 0) << ')';
+    reads |= info.reads;
+    writes |= info.writes;
+    sums += summing ? info.sums : 0;
   }
   header << '\n';
-  define("PASS_MOVES", (writes & WRITES_X) != 0);
-  define("PASS_KICKS", (writes & WRITES_V) != 0);
+  define("PASS_READS", reads);
+  define("PASS_WRITES", writes);
+  define("PASS_SUMS", sums);
   return header.str();
 }
 

@@ -26,13 +26,13 @@ struct Variant {
   std::string formula;    // of a pair kernel
   int lanes = 1;          // threads per atom
   Tally tally = Tally::None;
-  std::vector<StageKind> stages;
-  bool watches = false;
+  std::vector<std::pair<StageKind, bool>> stages;    // each with whether it sums
+  bool watches = false, keeps_forces = true;
 
   auto members() const
   {
     return std::tie(file, precision, shuffles, links, uniform, formula, lanes, tally, stages,
-                    watches);
+                    watches, keeps_forces);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };

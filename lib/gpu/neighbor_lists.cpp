@@ -75,12 +75,14 @@ void NeighborLists::sort(AtomRows &atoms, bool wraps, Precision precision)
   block_totals.reserve(sizeof(int) * MAX_SCAN_BLOCKS);
   new_state.reserve(sizeof(double) * STATE_ROWS * sizes.stride);
   new_labels.reserve(sizeof(int) * LABEL_ROWS * sizes.stride);
+  new_extra.reserve(sizeof(double) * sizes.columns * sizes.stride);
+  std::copy_n(atoms.frame.lo, 3, atoms.packing.origin);
   atoms.prepare_packing(precision);
 
   // The lengths are about to be replaced, so they can hold the tickets.
   const Array &tickets = lengths;
   device.launch(program, "count_atoms", sizes.natoms,
-                {sizes, atoms.frame, cells, int{wraps}, *atoms.state, *atoms.labels,
+                {sizes, atoms.frame, cells, int{wraps}, *atoms.state, *atoms.extra, *atoms.labels,
                  *atoms.crossings, *atom_cells, *tickets, *counts, *atoms.status});
   device.launch(program, "total_counts", scan_threads, {length, chunk, *counts, *block_totals});
   device.launch(program, "scan_counts", scan_threads,
@@ -90,10 +92,11 @@ void NeighborLists::sort(AtomRows &atoms, bool wraps, Precision precision)
   const int state_rows = atoms.dynamic ? STATE_ROWS : ROW_V;
   const int label_rows = atoms.dynamic ? LABEL_ROWS : ROW_MASK;
   device.launch(program, "move_atoms", sizes.natoms,
-                {sizes, atoms.packing(), state_rows, label_rows, *atom_cells, *starts, *members,
-                 *atoms.state, *atoms.labels, *new_state, *new_labels, *atoms.hold,
-                 *atoms.positions, *atoms.status});
+                {sizes, atoms.packing, state_rows, label_rows, *atom_cells, *starts, *members,
+                 *atoms.state, *atoms.labels, *atoms.extra, *new_extra, *new_state, *new_labels,
+                 *atoms.hold, *atoms.positions, *atoms.status});
   std::swap(atoms.state, new_state);
+  std::swap(atoms.extra, new_extra);
   std::swap(atoms.labels, new_labels);
   atoms.packed = precision;
   atoms.may_have_crossed |= wraps;
@@ -105,7 +108,7 @@ bool NeighborLists::build(AtomRows &atoms, bool wraps, Precision precision)
   if (sizes.natoms == 0) return true;
   if (!choose_cells(atoms)) precision = Precision::Double;
   sort(atoms, wraps, precision);
-  const double quantum = precision == Precision::Mixed ? atoms.quantum : 1.0;
+  const double quantum = precision == Precision::Mixed ? 1.0 / atoms.packing.per_quantum : 1.0;
   for (;;) {
     lists.reserve(4 * sizeof(int) * sizes.groups * sizes.stride);
     device.launch(variant(precision), "build_lists", sizes.natoms,

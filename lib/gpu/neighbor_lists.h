@@ -38,7 +38,8 @@ class NeighborLists {
   Array reach_tables[2] = {Array{device}, Array{device}};    // by precision
   Array links{device}, specials{device};
   Array counts{device}, starts{device}, block_totals{device};
-  Array atom_cells{device}, members{device}, new_state{device}, new_labels{device};
+  Array atom_cells{device}, members{device}, new_state{device}, new_extra{device},
+      new_labels{device};
 };
 
 }    // namespace fuse::gpu

@@ -3,7 +3,10 @@
 typedef struct {
   double lo[3], hi[3];
   double h[6], h_inv[6];    // edge matrix and its inverse: xx yy zz yz xz xy, as in LAMMPS
-  int wraps[3];             // the engine, not a layer of ghosts, makes this axis periodic
+  // An atom of group `flow_group` that is wrapped gains the velocity of the image it comes from.
+  double h_rate[6];
+  int flow_group, unused;
+  int wraps[3];    // the engine, not a layer of ghosts, makes this axis periodic
   int tilted;
 } Frame;
 
@@ -25,11 +28,29 @@ SHARED void to_fraction(const Frame *frame, const double *x, double *s)
   s[2] = frame->h_inv[2] * dz;
 }
 
-SHARED void add_edges(const Frame *frame, const int *count, double *x)
+// x += m count, for the edge matrix or its rate of change.
+SHARED void add_edges(const double *m, const int *count, double *x)
 {
-  x[0] += frame->h[0] * count[0] + frame->h[5] * count[1] + frame->h[4] * count[2];
-  x[1] += frame->h[1] * count[1] + frame->h[3] * count[2];
-  x[2] += frame->h[2] * count[2];
+  x[0] += m[0] * count[0] + m[5] * count[1] + m[4] * count[2];
+  x[1] += m[1] * count[1] + m[3] * count[2];
+  x[2] += m[2] * count[2];
+}
+
+SHARED void image_shift(const Frame *frame, int code, double *shift)
+{
+  int steps[3];
+  for (int k = 0; k < 3; k++, code /= 3) {
+    steps[k] = code % 3 == 2 ? -1 : code % 3;
+    shift[k] = 0.0;
+  }
+  add_edges(frame->h, steps, shift);
+}
+
+SHARED int64 pack_crossings(const int *back)
+{
+  int64 packed = 0;
+  for (int k = 0; k < 3; k++) packed -= back[k] * ((int64) 1 << (k * FUSE_CROSSING_BITS));
+  return packed;
 }
 
 // The bin of a fraction. Rounding can leave an atom just outside, and it goes to the end bin.
@@ -40,13 +61,13 @@ SHARED int bin_of(double fraction, int bins)
 }
 
 // Brings x back by at most one period on each wrapped axis, with the tests that LAMMPS makes, and
-// adds to the packed crossings. Returns 0, and changes nothing, for an atom that would still be
+// sets `back` to the periods added. Returns 0, and leaves x alone, for an atom that would still be
 // outside or is not a number: what happens to those is for LAMMPS to say.
-SHARED int wrap_into_box(const Frame *frame, double *x, int64 *crossings)
+SHARED int wrap_into_box(const Frame *frame, double *x, int *back)
 {
   double s[3] = {x[0], x[1], x[2]};
   if (frame->tilted) to_fraction(frame, x, s);
-  int back[3] = {0, 0, 0};
+  back[0] = back[1] = back[2] = 0;
   for (int k = 0; k < 3; k++) {
     const double lo = frame->tilted ? 0.0 : frame->lo[k], hi = frame->tilted ? 1.0 : frame->hi[k];
     const double period = frame->tilted ? 1.0 : frame->h[k];
@@ -61,10 +82,9 @@ SHARED int wrap_into_box(const Frame *frame, double *x, int64 *crossings)
     if (!(s[k] >= lo && s[k] < hi)) return 0;
   }
   if (frame->tilted)
-    add_edges(frame, back, x);
+    add_edges(frame->h, back, x);
   else
     for (int k = 0; k < 3; k++) x[k] = s[k];
-  for (int k = 0; k < 3; k++) *crossings -= back[k] * ((int64) 1 << (k * FUSE_CROSSING_BITS));
   return 1;
 }
 

@@ -25,6 +25,11 @@ extern "C" __attribute__((visibility("default"))) void fuse_register_styles(void
   (*lmp->modify->fix_map)[#key] = [](LAMMPS *owner, int narg, char **arg) -> Fix * { \
     return new Class(owner, narg, arg);                                              \
   }
+#define COMPUTE_CLASS
+#define ComputeStyle(key, Class)                                                             \
+  (*lmp->modify->compute_map)[#key] = [](LAMMPS *owner, int narg, char **arg) -> Compute * { \
+    return new Class(owner, narg, arg);                                                      \
+  }
 #define COMMAND_CLASS
 #define CommandStyle(key, Class) \
   (*lmp->input->command_map)[#key] = [](LAMMPS *owner) -> Command * { return new Class(owner); }

@@ -50,8 +50,8 @@ inline std::string nvrtc_compile(const std::string &source, int capability, std:
     return text;
   };
   // The last two options touch only float: division to 2 ulp, with no slow path for denormals.
-  const char *options[] = {target.c_str(), "-std=c++17", "--ptxas-options=-v", "--prec-div=false",
-                           "--ftz=true"};
+  const char *options[] = {target.c_str(),       "-std=c++17",       "-w",
+                           "--ptxas-options=-v", "--prec-div=false", "--ftz=true"};
   const nvrtcResult status = nvrtcCompileProgram(program, std::size(options), options);
   log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
   if (status != NVRTC_SUCCESS) throw std::runtime_error("a kernel failed to compile:\n" + log);

@@ -8,8 +8,8 @@
 // Lists hold groups of four entries, interleaved over this many atoms.
 #define FUSE_INTERLEAVE 32
 
-#define FUSE_MAX_STAGES 48
-#define FUSE_MAX_STAGE_ARGS 96
+#define FUSE_MAX_STAGES 32
+#define FUSE_MAX_STAGE_ARGS 128
 
 // Words that kernels report to the host in.
 enum { STATUS_TROUBLE, STATUS_MOST_GROUPS, STATUS_TRIGGERED, STATUS_WORDS = 4 };
@@ -17,7 +17,8 @@ enum { STATUS_TROUBLE, STATUS_MOST_GROUPS, STATUS_TRIGGERED, STATUS_WORDS = 4 };
 // Row r of a group of rows starts at r * stride.
 typedef struct {
   int natoms, nlocal, stride;
-  int groups;    // room in each atom's list
+  int groups;             // room in each atom's list
+  int columns, images;    // see Columns
 } Sizes;
 
 typedef struct {
@@ -38,6 +39,6 @@ typedef struct {
 typedef struct {
   double args[FUSE_MAX_STAGE_ARGS];
   double trigger_sq;
-  int groupbit[FUSE_MAX_STAGES];
+  int groupbit[FUSE_MAX_STAGES], column[FUSE_MAX_STAGES];
   int serial, unused;    // a triggered pass writes its serial number, so no flag needs clearing
 } PassArgs;

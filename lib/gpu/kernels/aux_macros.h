@@ -4,7 +4,8 @@
 
 // TALLY counts as fuse::Tally does. With 0, no code for energy or virial is compiled.
 #define TALLY_GLOBAL (TALLY >= 1)
-#define TALLY_PER_ATOM (TALLY == 2)
+#define TALLY_ENERGY (TALLY >= 2)
+#define TALLY_PER_ATOM (TALLY == 3)
 
 #define INDEX_BITS FUSE_INDEX_BITS(LINKS)
 #define entry_of(index, image, level) \
@@ -66,6 +67,12 @@ SHARED double sum_block(double value, LOCAL_POINTER double *scratch)
   return value;
 }
 
+// Result n of this block, for finish_sums.
+SHARED void store_block_sum(GLOBAL double *block_sums, int n, double total)
+{
+  if (THREAD == 0) block_sums[(int64) n * BLOCK_COUNT + BLOCK_INDEX] = total;
+}
+
 // One lane's sums over its neighbors, in the loop's units. Energy and virial are whole pairs'.
 typedef struct {
   pair_real f[3], energy, coulomb, virial[6];
@@ -82,7 +89,7 @@ SHARED void add_pair(PairSums *sums, pair_real fpair, pair_real energy, const pa
 {
   UNROLLED (k, 3) sums->f[k] += fpair * delta[k];
 #if TALLY_GLOBAL
-  sums->energy += energy;
+  if (TALLY_ENERGY) sums->energy += energy;
   UNROLLED (n, 6) sums->virial[n] += fpair * delta[FUSE_VIRIAL_A(n)] * delta[FUSE_VIRIAL_B(n)];
 #endif
 }
@@ -104,8 +111,9 @@ SHARED void reduce_answers(const Sizes sizes, const PairArgs *args, PairSums *su
   terms[SUM_COULOMB] = has_coulomb ? 0.5 * args->to_energy * sums->coulomb : 0.0;
   UNROLLED (n, 6) terms[SUM_VIRIAL + n] = 0.5 * args->to_virial * sums->virial[n];
   UNROLLED (n, SUMS) {
-    const double total = n != SUM_COULOMB || has_coulomb ? sum_block(terms[n], scratch) : 0.0;
-    if (THREAD == 0) block_sums[(int64) n * BLOCK_COUNT + BLOCK_INDEX] = total;
+    const bool wanted =
+        n == SUM_ENERGY ? TALLY_ENERGY : n != SUM_COULOMB || (TALLY_ENERGY && has_coulomb);
+    store_block_sum(block_sums, n, wanted ? sum_block(terms[n], scratch) : 0.0);
   }
 #if TALLY_PER_ATOM
   terms[SUM_ENERGY] += terms[SUM_COULOMB];

@@ -11,9 +11,10 @@ SHARED void cell_of(const Frame *frame, const Cells *cells, const double *x, int
 
 // `counts` starts as zeros. `crossings` is in the host's order.
 KERNEL count_atoms(const Sizes sizes, const Frame frame, const Cells cells, const int wraps,
-                   GLOBAL double *RESTRICT state, GLOBAL const int *RESTRICT labels,
-                   GLOBAL int64 *RESTRICT crossings, GLOBAL int *RESTRICT atom_cells,
-                   GLOBAL int *RESTRICT tickets, GLOBAL int *counts, GLOBAL int *RESTRICT status)
+                   GLOBAL double *RESTRICT state, GLOBAL double *RESTRICT extra,
+                   GLOBAL const int *RESTRICT labels, GLOBAL int64 *RESTRICT crossings,
+                   GLOBAL int *RESTRICT atom_cells, GLOBAL int *RESTRICT tickets,
+                   GLOBAL int *counts, GLOBAL int *RESTRICT status)
 {
   const int i = GLOBAL_THREAD;
   if (i == 0) status[STATUS_MOST_GROUPS] = 0;
@@ -21,10 +22,19 @@ KERNEL count_atoms(const Sizes sizes, const Frame frame, const Cells cells, cons
   double x[3];
   UNROLLED (k, 3) x[k] = ROW(state, ROW_X + k, i);
   if (wraps) {
-    int64 crossed = 0;
-    if (!wrap_into_box(&frame, x, &crossed)) status[STATUS_TROUBLE] = 1;
-    if (crossed) crossings[ROW(labels, ROW_INDEX, i)] += crossed;
-    UNROLLED (k, 3) ROW(state, ROW_X + k, i) = x[k];
+    int back[3];
+    if (!wrap_into_box(&frame, x, back)) {
+      status[STATUS_TROUBLE] = 1;
+    } else if (back[0] || back[1] || back[2]) {
+      crossings[ROW(labels, ROW_INDEX, i)] += pack_crossings(back);
+      double gain[3] = {0.0, 0.0, 0.0};
+      if (ROW(labels, ROW_MASK, i) & frame.flow_group) add_edges(frame.h_rate, back, gain);
+      UNROLLED (k, 3) {
+        ROW(state, ROW_X + k, i) = x[k];
+        ROW(state, ROW_V + k, i) += gain[k];
+        if (sizes.images >= 0) ROW(extra, sizes.images + k, i) -= back[k];
+      }
+    }
   }
   int cell[3];
   cell_of(&frame, &cells, x, cell);
@@ -98,6 +108,7 @@ KERNEL move_atoms(const Sizes sizes, const Packing packing, const int state_rows
                   const int label_rows, GLOBAL const int *RESTRICT atom_cells,
                   GLOBAL const int *RESTRICT starts, GLOBAL const int *RESTRICT members,
                   GLOBAL const double *RESTRICT state, GLOBAL const int *RESTRICT labels,
+                  GLOBAL const double *RESTRICT extra, GLOBAL double *RESTRICT new_extra,
                   GLOBAL double *RESTRICT new_state, GLOBAL int *RESTRICT new_labels,
                   GLOBAL double *RESTRICT hold, GLOBAL Position *RESTRICT packed,
                   GLOBAL const int *RESTRICT status)
@@ -116,6 +127,7 @@ KERNEL move_atoms(const Sizes sizes, const Packing packing, const int state_rows
     ROW(new_state, ROW_X + k, to) = ROW(hold, k, to) = x[k];
   }
   for (int row = ROW_V; row < state_rows; row++) ROW(new_state, row, to) = ROW(state, row, i);
+  for (int row = 0; row < sizes.columns; row++) ROW(new_extra, row, to) = ROW(extra, row, i);
   for (int row = 0; row < label_rows; row++) ROW(new_labels, row, to) = ROW(labels, row, i);
   packed[to] = pack_position(&packing, x, ROW(labels, ROW_TYPE, i));
 }

@@ -25,6 +25,7 @@
 #define LOW_BITS(value) ((unsigned) as_long(value))
 #define READ_ONCE(pointer) (*(pointer))
 typedef long int64;
+typedef ulong uint64;
 
 #else
 
@@ -45,6 +46,7 @@ typedef long int64;
 // Lists are read once a step, and must not push positions out of the cache.
 #define READ_ONCE(pointer) __ldcs(pointer)
 typedef long long int64;
+typedef unsigned long long uint64;
 
 #endif
 
@@ -52,6 +54,7 @@ typedef long long int64;
 #define UNROLLED(n, count) _Pragma("unroll") for (int n = 0; n < (count); n++)
 #define FORMULA SHARED
 #define REAL(value) ((real) (value))
+#define choose(condition, yes, no) ((condition) ? (yes) : (no))
 
 // SHUFFLES counts as fuse::gpu::Shuffles does.
 #define WARP 32
@@ -76,6 +79,7 @@ SHARED int shuffle_word(int value, int offset)
 #endif
 
 #include "gpu/kernels/arguments.h"
+#include "space/access.h"
 #include "space/frame.h"
 #include "space/rows.h"
 

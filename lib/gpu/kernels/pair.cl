@@ -1,6 +1,5 @@
 // The kernel of every two-body potential, with a pass as its tail.
 #include "gpu/kernels/atom_pass.h"
-#include "gpu/kernels/aux_macros.h"
 
 #define real pair_real
 #include "formula/potentials.h"
@@ -11,14 +10,11 @@ typedef struct ALIGNED(16) {
   PAIR_COEFF coeff;
 } TableEntry;
 
-KERNEL pair_forces(const Sizes sizes, const PairArgs args, const PassArgs pass,
-                   const Packing packing, GLOBAL const Position *RESTRICT positions,
+KERNEL pair_forces(const Sizes sizes, const PairArgs args,
+                   GLOBAL const Position *RESTRICT positions,
                    GLOBAL const Position *RESTRICT shifts, GLOBAL const TableEntry *RESTRICT table,
                    GLOBAL const int4 *RESTRICT lists, GLOBAL const int *RESTRICT lengths,
-                   GLOBAL double *RESTRICT answers, GLOBAL double *RESTRICT block_sums,
-                   GLOBAL double *RESTRICT state, GLOBAL const int *RESTRICT labels,
-                   GLOBAL const double *RESTRICT hold, GLOBAL Position *RESTRICT next_positions,
-                   GLOBAL int *RESTRICT status)
+                   PASS_PARAMETERS)
 {
   declare_scratch(scratch);
   atom_info(sizes, i, lane, present);
@@ -74,9 +70,7 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args, const PassArgs pass,
   }
 
   double force[3];
-  store_answers(sizes, args, sums, i, lane, present, !PASS_MOVES, force, answers, block_sums,
-                scratch);
-  if (present && lane == 0)
-    run_pass(sizes, &pass, &packing, i, (int) me.type, force, state, labels, hold, next_positions,
-             status);
+  store_answers(sizes, args, sums, i, lane, present, KEEPS_FORCES && !(PASS_WRITES & USES_F), force,
+                answers, block_sums, scratch);
+  run_pass(sizes, i, present && lane == 0, (int) me.type, force, TALLY_GLOBAL ? SUMS : 0, scratch);
 }

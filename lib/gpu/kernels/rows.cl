@@ -49,8 +49,18 @@ KERNEL pack_positions(const Sizes sizes, const Packing packing, GLOBAL const dou
   packed[i] = pack_position(&packing, x, ROW(labels, ROW_TYPE, i));
 }
 
-// Block n adds up the `count` partial sums of total n.
-KERNEL finish_sums(const int count, GLOBAL const double *RESTRICT block_sums,
+// Made here, so that a changing box costs no copy and no wait.
+KERNEL make_shifts(const Frame frame, const double per_quantum, GLOBAL Position *shifts)
+{
+  if (THREAD >= FUSE_IMAGES) return;
+  const Packing from_zero = {{0.0, 0.0, 0.0}, per_quantum};
+  double shift[3];
+  image_shift(&frame, THREAD, shift);
+  shifts[THREAD] = pack_position(&from_zero, shift, 0);
+}
+
+// Block n adds up the `count` partial sums of total first + n.
+KERNEL finish_sums(const int count, const int first, GLOBAL const double *RESTRICT block_sums,
                    GLOBAL double *RESTRICT totals)
 {
   declare_scratch(scratch);
@@ -58,5 +68,5 @@ KERNEL finish_sums(const int count, GLOBAL const double *RESTRICT block_sums,
   for (int n = THREAD; n < count; n += FUSE_BLOCK)
     sum += block_sums[(int64) BLOCK_INDEX * count + n];
   sum = sum_block(sum, scratch);
-  if (THREAD == 0) totals[BLOCK_INDEX] = sum;
+  if (THREAD == 0) totals[first + BLOCK_INDEX] = sum;
 }

@@ -1,0 +1,68 @@
+#ifndef LMP_FUSE_HOOKS_H
+#define LMP_FUSE_HOOKS_H
+
+#include "fuse_needs.h"
+#include "stages/fuse_stages.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace LAMMPS_NS {
+
+class FuseMirror;
+class FuseSession;
+
+// Calls the script's fixes in LAMMPS's order, each in the way that suits it: as stages, or as stock
+// code with the atoms that it needs.
+class FuseHooks : protected Pointers {
+ public:
+  FuseHooks(LAMMPS *lmp, FuseSession &session);
+  ~FuseHooks() override;
+
+  // Fixes that keep the run in host mode, and the summary's lines about the others.
+  std::vector<std::string> obstacles, remarks;
+  bool has_synced = false;
+
+  FuseStageQueue queue;
+  FuseMirror *mirror = nullptr;    // null in host mode
+
+  // Has noisy fixes use their stages in LAMMPS's coming set-up, until this object is destroyed.
+  void stand_in_for_setup();
+  // Whether stock code will run in this step, and might read the results of fused fixes.
+  bool stock_code_is_due() const;
+  void call(int hook);
+  // Whether a fix needs LAMMPS's arrays at the coming rebuild.
+  bool needs_host_rebuild() const;
+  void hand_back();
+
+  // Runs stock code that changes no atom.
+  void read(FuseNeeds needs, const std::function<void()> &stock_code);
+  // Finishes the pending stages, and makes LAMMPS's arrays current.
+  void bring_atoms();
+
+ private:
+  enum class Role { Stages, Reader, Stock };
+  struct Actor {
+    Fix *fix;
+    int slot, hooks;
+    Role role;
+    FuseNeeds needs;    // of a reader
+    std::unique_ptr<FuseStages> stages;
+  };
+  class SetupStandIn;
+
+  Actor audit(int slot);
+  bool is_called(const Actor &actor, int hook) const;
+  void call_stock(const Actor &actor, int hook);
+
+  FuseSession &session;
+  std::vector<Actor> actors;
+  std::vector<std::unique_ptr<SetupStandIn>> stand_ins;
+  const bool needs_ghosts;
+};
+
+}    // namespace LAMMPS_NS
+
+#endif

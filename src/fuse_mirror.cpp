@@ -1,0 +1,176 @@
+#include "fuse_mirror.h"
+
+#include "atom.h"
+#include "atom_vec.h"
+#include "comm.h"
+#include "domain.h"
+#include "fuse_host_data.h"
+#include "fuse_pair_driver.h"
+#include "neighbor.h"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace LAMMPS_NS;
+using fuse::USES_F;
+using fuse::USES_V;
+using fuse::USES_X;
+
+FuseMirror::FuseMirror(LAMMPS *lmp, FusePairDriver &driver, bool poisons) :
+    lmp(lmp), atom(lmp->atom), domain(lmp->domain), driver(driver), engine(driver.engine()),
+    poisons(poisons)
+{
+}
+
+std::array<FuseMirror::Part, 3> FuseMirror::parts() const
+{
+  return {{{USES_X, fuse::POSITION, fuse_flat(atom->x)},
+           {USES_V, fuse::VELOCITY, fuse_flat(atom->v)},
+           {USES_F, fuse::FORCE, fuse_flat(atom->f)}}};
+}
+
+void FuseMirror::load(const fuse::Columns &columns)
+{
+  engine.take_charge(columns.count(), columns.images);
+  std::vector<double> values(atom->nlocal);
+  fuse_inverse_masses(atom, 0, atom->nlocal, values.data());
+  engine.upload(fuse::INVERSE_MASS, values.data());
+  engine.upload(fuse::Label::Mask, atom->mask);
+  for (int c = 0; c < columns.count(); c++) {
+    if (!columns.sources[c]) continue;
+    columns.sources[c](0, atom->nlocal, values.data());
+    engine.upload(fuse::Field::column(c), values.data());
+  }
+  on_host = ALL;
+  in_engine = USES_X;
+}
+
+void FuseMirror::to_engine(unsigned wanted)
+{
+  for (const Part &part : parts())
+    if (wanted & ~in_engine & part.bit) engine.upload(part.field, part.host);
+  in_engine |= wanted & ALL;
+}
+
+void FuseMirror::engine_changed(unsigned changed)
+{
+  for (const Part &part : parts())
+    if (poisons && changed & on_host & part.bit)
+      std::fill_n(
+          part.host,
+          3 * static_cast<std::size_t>(atom->nlocal + (part.bit == USES_X ? atom->nghost : 0)),
+          NAN);
+  in_engine |= changed & ALL;
+  on_host &= ~changed;
+  if (changed & USES_X) ghosts_are_current = false;
+}
+
+void FuseMirror::host_changed(unsigned changed)
+{
+  in_engine &= ~changed;
+  if (changed & USES_X) ghosts_are_current = false;
+}
+
+void FuseMirror::run(const fuse::Sweep &sweep)
+{
+  const unsigned made = sweep.forces ? USES_F : 0;
+  to_engine((sweep.pass.reads() & ~made) | (sweep.forces || sweep.pass.watches() ? USES_X : 0));
+  engine.run(sweep);
+  engine_changed(sweep.pass.writes() | made);
+}
+
+void FuseMirror::to_host(unsigned wanted)
+{
+  const unsigned missing = wanted & ~on_host;
+  for (const Part &part : parts())
+    if (missing & part.bit) engine.download(part.field, part.host);
+  if (missing & USES_X) add_crossings();
+  on_host |= wanted;
+}
+
+void FuseMirror::add_crossings()
+{
+  const std::vector<fuse::int64> crossings = engine.take_crossings();
+  for (std::size_t i = 0; i < crossings.size(); i++) {
+    if (!crossings[i]) continue;
+    const std::array<int, 3> counts = fuse::unpack_crossings(crossings[i]);
+    imageint image = 0;
+    for (int k = 0; k < 3; k++)
+      image |= (((atom->image[i] >> (k * IMGBITS)) + counts[k]) & IMGMASK) << (k * IMGBITS);
+    atom->image[i] = image;
+  }
+}
+
+bool FuseMirror::reneighbor()
+{
+  const fuse::Frame frame = fuse_box_frame(lmp);
+  if (domain->nonperiodic == 2 || !fuse::images_suffice(frame, driver.reach())) return false;
+  const unsigned wrapped = USES_X | (frame.flow_group ? USES_V : 0);
+  to_engine(wrapped);
+  engine.set_frame(frame);
+  const bool listed = engine.rearrange(driver.step_precision());
+  engine_changed(wrapped);
+  if (!listed) return false;
+
+  // On no atoms, LAMMPS only counts the rebuild and notes the box.
+  {
+    const FuseOverride nlocal(atom->nlocal, 0), nghost(atom->nghost, 0);
+    lmp->neighbor->build(0);
+  }
+  driver.adopt_neighboring();
+  box_of_lists = current_box();
+  ghosts_match_lists = false;
+  return true;
+}
+
+FuseMirror::Box FuseMirror::current_box() const
+{
+  Box box{{}, {}, domain->xy, domain->xz, domain->yz};
+  std::copy_n(domain->boxlo, 3, box.lo);
+  std::copy_n(domain->boxhi, 3, box.hi);
+  return box;
+}
+
+void FuseMirror::set_box(const Box &box)
+{
+  std::copy_n(box.lo, 3, domain->boxlo);
+  std::copy_n(box.hi, 3, domain->boxhi);
+  std::tie(domain->xy, domain->xz, domain->yz) = std::tie(box.xy, box.xz, box.yz);
+  domain->set_global_box();
+  domain->set_local_box();
+}
+
+void FuseMirror::restore_ghosts()
+{
+  if (ghosts_are_current) return;
+  to_host(USES_X);
+  // Stock code expects the ghosts and the bins of the latest rebuild, so that is replayed.
+  if (!ghosts_match_lists) {
+    Neighbor *neighbor = lmp->neighbor;
+    const auto counters = std::tuple(neighbor->ago, neighbor->ncalls, neighbor->lastcall);
+    const std::vector<double> now(fuse_flat(atom->x),
+                                  fuse_flat(atom->x) + 3 * static_cast<std::size_t>(atom->nlocal));
+    const Box box = current_box();
+    engine.download(fuse::LIST_POSITION, fuse_flat(atom->x));
+    if (domain->box_change) {
+      set_box(box_of_lists);
+      lmp->comm->setup();
+      if (neighbor->style) neighbor->setup_bins();
+    }
+    if (atom->map_style != Atom::MAP_NONE) atom->map_clear();
+    atom->nghost = 0;
+    atom->avec->clear_bonus();
+    if (domain->triclinic) domain->x2lamda(atom->nlocal);
+    lmp->comm->borders();
+    if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
+    neighbor->build(1);
+
+    std::tie(neighbor->ago, neighbor->ncalls, neighbor->lastcall) = counters;
+    std::copy(now.begin(), now.end(), fuse_flat(atom->x));
+    if (domain->box_change) set_box(box);
+    driver.adopt_neighboring();
+    ghosts_match_lists = true;
+  }
+  lmp->comm->forward_comm();
+  ghosts_are_current = true;
+}

@@ -1,0 +1,300 @@
+#include "fuse_stepper.h"
+
+#include "angle.h"
+#include "atom.h"
+#include "bond.h"
+#include "comm.h"
+#include "dihedral.h"
+#include "domain.h"
+#include "fix.h"
+#include "force.h"
+#include "fuse_audit.h"
+#include "fuse_host_data.h"
+#include "fuse_mirror.h"
+#include "fuse_pair_driver.h"
+#include "fuse_session.h"
+#include "improper.h"
+#include "kspace.h"
+#include "math_extra.h"
+#include "modify.h"
+#include "neighbor.h"
+#include "output.h"
+#include "pair.h"
+#include "timer.h"
+#include "update.h"
+#include "verlet_fuse.h"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace LAMMPS_NS;
+using namespace FixConst;
+
+namespace {
+const char *const THIN_BOX = "the box is thinner than cutoff plus skin, or very tilted";
+}
+
+FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
+                         std::unique_ptr<FuseMirror> &mirror) :
+    Pointers(lmp),
+    hooks(lmp, session), verlet(verlet), session(session), mirror(mirror), queue(hooks.queue)
+{
+  if (update->ntimestep < session.latest_step) session.noise_epoch++;
+  session.latest_step = update->ntimestep;
+}
+
+void FuseStepper::begin(bool after_setup)
+{
+  std::vector<std::string> &obstacles = session.obstacles;
+  obstacles = fuse_residency_obstacles(lmp);
+  obstacles.insert(obstacles.end(), hooks.obstacles.begin(), hooks.obstacles.end());
+  if (obstacles.empty()) {
+    driver = session.drivers.front();
+    if (!after_setup) driver->follow_host(driver->step_precision());
+    if (!driver->is_self_contained()) obstacles.emplace_back(THIN_BOX);
+  }
+  fuse_enforce_strict(session, lmp);
+  for (FusePairDriver *each : session.drivers)
+    if (after_setup) each->warm_up();
+  thermo_needs = fuse_needs_of_thermo(lmp);
+  session.remarks = hooks.remarks;
+  session.mode = !obstacles.empty() ? "host" : hooks.has_synced ? "synced" : "resident";
+  if (!obstacles.empty()) {
+    driver = nullptr;
+    if (mirror) mirror->restore_ghosts();
+    return mirror.reset();
+  }
+
+  if (!mirror) mirror = std::make_unique<FuseMirror>(lmp, *driver, session.settings.poison == "on");
+  mirror->load(queue.columns);
+  hooks.mirror = mirror.get();
+  queue.planner.set_executor(*mirror);
+  queue.planner.set_precision(driver->step_precision());
+  driver_calls = driver->host_calls();
+}
+
+void FuseStepper::leave_engine(const std::string &why)
+{
+  session.obstacles.push_back(fmt::format("from step {}, {}", update->ntimestep, why));
+  session.mode = "host";
+  queue.planner.set_executor(queue.on_host);
+  hooks.mirror = nullptr;
+  mirror.reset();
+  driver = nullptr;
+  fuse_enforce_strict(session, lmp);
+}
+
+// Half the skin, less what the corners of a changing box have moved, by LAMMPS's rule.
+double FuseStepper::trigger_sq() const
+{
+  double moved[2] = {0.0, 0.0};
+  const auto distance = [](const double *a, const double *b) {
+    return std::sqrt(MathExtra::distsq3(a, b));
+  };
+  if (neighbor->boxcheck && !domain->triclinic) {
+    moved[0] = distance(domain->boxlo, neighbor->boxlo_hold);
+    moved[1] = distance(domain->boxhi, neighbor->boxhi_hold);
+  } else if (neighbor->boxcheck) {
+    domain->box_corners();
+    for (int n = 0; n < 8; n++) {
+      const double corner = distance(domain->corners[n], neighbor->corners_hold[n]);
+      double &record = moved[corner > moved[0] ? 0 : 1];
+      record = std::max(record, corner);
+    }
+  }
+  const double trigger = std::max(0.5 * (neighbor->skin - (moved[0] + moved[1])), 0.0);
+  return trigger * trigger;
+}
+
+bool FuseStepper::needs_new_lists()
+{
+  if (!driver) {
+    queue.planner.end_for_forces();
+    return neighbor->decide();
+  }
+  // LAMMPS keeps the schedule; only the test of displacements is the engine's.
+  const int checks = neighbor->dist_check, ago = neighbor->ago;
+  const FuseOverride unchecked(neighbor->dist_check, 0);
+  const bool due = neighbor->decide(), forced = neighbor->ago == ago;
+  const bool tests = due && checks && !forced;
+  queue.planner.end_for_forces(tests ? trigger_sq() : -1.0);
+  if (!tests) return due;
+  if (!driver->engine().triggered()) return false;
+  if (neighbor->ago == std::max(neighbor->every, neighbor->delay)) neighbor->ndanger++;
+  return true;
+}
+
+void FuseStepper::reneighbor()
+{
+  // Sorting when stock would keeps dumps in stock's order. A GPU would wait too long for it.
+  const bool sorts =
+      atom->sortfreq > 0 && update->ntimestep >= atom->nextsort && driver && !mirror->runs_ahead();
+  if (domain->deform_vremap) queue.forget_sums();
+  if (driver && !sorts && !hooks.needs_host_rebuild() && mirror->reneighbor())
+    return timer->stamp(Timer::NEIGH);
+
+  // Stock code migrates and drops atoms, flips and shrink-wraps the box, and reports bad numbers.
+  queue.planner.end_for_host();
+  queue.forget_sums();
+  if (driver) mirror->to_host(fuse::USES_X | fuse::USES_V);
+  reneighbor_on_host();
+  if (!driver) return;
+  mirror->host_reneighbored();
+  driver->follow_host(driver->step_precision());
+  if (!driver->is_self_contained()) return leave_engine(THIN_BOX);
+  mirror->load(queue.columns);
+  queue.planner.set_precision(driver->step_precision());
+  timer->stamp(Timer::NEIGH);
+}
+
+void FuseStepper::reneighbor_on_host()
+{
+  if (modify->n_pre_exchange) modify->pre_exchange();
+  timer->stamp(Timer::MODIFY);
+  if (domain->triclinic) domain->x2lamda(atom->nlocal);
+  domain->pbc();
+  if (domain->box_change) {
+    domain->reset_box();
+    comm->setup();
+    if (neighbor->style) neighbor->setup_bins();
+  }
+  comm->exchange();
+  if (atom->sortfreq > 0 && update->ntimestep >= atom->nextsort) atom->sort();
+  comm->borders();
+  if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
+  timer->stamp(Timer::COMM);
+  if (modify->n_pre_neighbor) modify->pre_neighbor();
+  neighbor->build(1);
+  timer->stamp(Timer::NEIGH);
+  if (modify->n_post_neighbor) modify->post_neighbor();
+}
+
+void FuseStepper::forces_in_engine()
+{
+  const int eflag = verlet.eflag, vflag = verlet.vflag;
+  const fuse::Evaluation evaluation = driver->evaluation(eflag, vflag);
+  if (domain->box_change) driver->engine().set_frame(fuse_box_frame(lmp));
+  constexpr int STEPS_PER_OVERLAP_CHECK = 16;
+  if (update->ntimestep % STEPS_PER_OVERLAP_CHECK == 0 &&
+      driver->step_precision() == fuse::Precision::Double) {
+    mirror->to_engine(fuse::USES_X);
+    driver->check_overlaps();
+    queue.planner.set_precision(driver->step_precision());
+  }
+  driver->count(driver->step_precision());
+  // The arrays for per-atom tallies cover the ghosts, whose number must then stay as it is.
+  const bool per_atom = evaluation.tally == fuse::Tally::PerAtom;
+  if (per_atom) mirror->restore_ghosts();
+  queue.planner.add_forces(evaluation, [pair = driver, eflag, vflag](const double *totals) {
+    pair->publish(eflag, vflag, totals);
+  });
+  if (per_atom) queue.planner.wait();
+}
+
+void FuseStepper::forces_on_host()
+{
+  const int eflag = verlet.eflag, vflag = verlet.vflag;
+  const auto add = [&](auto *style, Timer::ttype clock) {
+    if (!style) return;
+    style->compute(eflag, vflag);
+    timer->stamp(clock);
+  };
+  queue.planner.end_for_host();
+  queue.forget_sums();
+  verlet.force_clear();
+  timer->stamp();
+  if (modify->n_pre_force) modify->pre_force(vflag);
+  timer->stamp(Timer::MODIFY);
+  {
+    const FuseOverride own(session.in_own_evaluation, true);
+    add(verlet.pair_compute_flag ? force->pair : nullptr, Timer::PAIR);
+  }
+  if (atom->molecular != Atom::ATOMIC) {
+    add(force->bond, Timer::BOND);
+    add(force->angle, Timer::BOND);
+    add(force->dihedral, Timer::BOND);
+    add(force->improper, Timer::BOND);
+  }
+  add(verlet.kspace_compute_flag ? force->kspace : nullptr, Timer::KSPACE);
+  if (modify->n_pre_reverse) modify->pre_reverse(eflag, vflag);
+  timer->stamp(Timer::MODIFY);
+  if (force->newton) comm->reverse_comm();
+  timer->stamp(Timer::COMM);
+}
+
+void FuseStepper::write_output()
+{
+  const bigint now = update->ntimestep;
+  const bool only_thermo = now != output->next_dump_any && now != output->next_restart;
+  hooks.read(only_thermo ? thermo_needs : FuseNeeds::Atoms, [&] {
+    timer->stamp(driver ? Timer::PAIR : Timer::MODIFY);
+    output->write(now);
+  });
+  timer->stamp(Timer::OUTPUT);
+}
+
+void FuseStepper::step(bool is_last)
+{
+  const bigint now = session.latest_step = ++update->ntimestep;
+  verlet.ev_set(now);
+  queue.vflag = verlet.vflag;
+  queue.observed = is_last || verlet.eflag || verlet.vflag || now == output->next ||
+      timer->_timeout >= 0.0 || hooks.stock_code_is_due();
+  // A sweep runs when the next stage needs it, so in an engine all sweeps count as pair time.
+  const Timer::ttype sweeps = driver ? Timer::PAIR : Timer::MODIFY;
+
+  timer->stamp();
+  hooks.call(INITIAL_INTEGRATE);
+  hooks.call(POST_INTEGRATE);
+  const bool rebuilds = needs_new_lists();
+  timer->stamp(sweeps);
+  if (rebuilds) {
+    reneighbor();
+  } else if (!driver) {
+    comm->forward_comm();
+    timer->stamp(Timer::COMM);
+  }
+
+  driver ? forces_in_engine() : forces_on_host();
+  hooks.call(POST_FORCE);
+  hooks.call(FINAL_INTEGRATE);
+  hooks.call(END_OF_STEP);
+  timer->stamp(sweeps);
+  if (now == output->next) write_output();
+
+  // A compute that calls the pair style has used the engine for trial positions.
+  if (driver && driver->host_calls() != driver_calls) {
+    hooks.bring_atoms();
+    hooks.hand_back();
+    driver_calls = driver->host_calls();
+    driver->follow_host(driver->step_precision());
+    mirror->load(queue.columns);
+  }
+}
+
+void FuseStepper::report_passes()
+{
+  std::vector<fuse::Planner::Record> records = queue.planner.records();
+  std::stable_sort(records.begin(), records.end(),
+                   [](const auto &a, const auto &b) { return a.count > b.count; });
+  for (const fuse::Planner::Record &record : records)
+    session.remarks.push_back("pass: " + fuse::Planner::describe(record));
+}
+
+void FuseStepper::run(int nsteps)
+{
+  int done = 0;
+  try {
+    while (done < nsteps && !timer->check_timeout(done)) step(++done == nsteps);
+    if (done < nsteps) update->nsteps = done;
+    queue.planner.end_for_host();
+  } catch (const LAMMPSException &) {
+    // The caller may go on after an error, and reads LAMMPS's arrays.
+    queue.planner.abandon();
+    if (driver) mirror->to_host(FuseMirror::ALL);
+    throw;
+  }
+  if (driver) mirror->to_host(FuseMirror::ALL);
+  if (done > 0) hooks.hand_back();
+  report_passes();
+}

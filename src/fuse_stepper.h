@@ -1,0 +1,50 @@
+#ifndef LMP_FUSE_STEPPER_H
+#define LMP_FUSE_STEPPER_H
+
+#include "fuse_hooks.h"
+
+#include <memory>
+
+namespace LAMMPS_NS {
+
+class FusePairDriver;
+class VerletFuse;
+
+// The time steps of one run, in any of the three modes. In host mode it calls LAMMPS as stock
+// Verlet does, but for the fixes that it has stages for.
+class FuseStepper : protected Pointers {
+ public:
+  // `mirror` outlives a run, since ghosts may be left to a later one.
+  FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
+              std::unique_ptr<FuseMirror> &mirror);
+
+  // Chooses the mode. Unless set-up has just run, the caller may have changed any atom.
+  void begin(bool after_setup);
+  void run(int nsteps);
+
+  FuseHooks hooks;
+
+ private:
+  void step(bool is_last);
+  bool needs_new_lists();
+  double trigger_sq() const;
+  void reneighbor();
+  void reneighbor_on_host();
+  void leave_engine(const std::string &why);
+  void forces_in_engine();
+  void forces_on_host();
+  void write_output();
+  void report_passes();
+
+  VerletFuse &verlet;
+  FuseSession &session;
+  std::unique_ptr<FuseMirror> &mirror;
+  FuseStageQueue &queue;
+  FusePairDriver *driver = nullptr;    // outside host mode
+  FuseNeeds thermo_needs = FuseNeeds::Atoms;
+  bigint driver_calls = 0;
+};
+
+}    // namespace LAMMPS_NS
+
+#endif
