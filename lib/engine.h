@@ -79,6 +79,15 @@ class Engine : public Executor {
   virtual void warm_up(Precision) {}
   // The finding of the latest pass that watched displacements.
   virtual bool triggered() = 0;
+  // Runs a sweep with forces only if that finding is no, and returns whether it did.
+  virtual bool run_unless_triggered(const Sweep &sweep)
+  {
+    if (triggered()) return false;
+    run(sweep);
+    return true;
+  }
+  // How often, since the last call, the host has waited with no work queued behind.
+  virtual long take_wait_count() { return 0; }
 };
 
 }    // namespace fuse

@@ -128,12 +128,11 @@ bool FuseHooks::is_called(const Actor &actor, int hook) const
   return actor.hooks & hook && (hook != END_OF_STEP || update->ntimestep % actor.fix->nevery == 0);
 }
 
-bool FuseHooks::stock_code_is_due() const
+bool FuseHooks::reader_is_due() const
 {
   return std::any_of(actors.begin(), actors.end(), [this](const Actor &actor) {
-    if (actor.role == Role::Reader)
-      return is_called(actor, END_OF_STEP) && fuse_reader_is_due(actor.fix, lmp);
-    return actor.role == Role::Stock;
+    return actor.role == Role::Reader && is_called(actor, END_OF_STEP) &&
+        fuse_reader_is_due(actor.fix, lmp);
   });
 }
 

@@ -30,8 +30,9 @@ class FuseHooks : protected Pointers {
 
   // Has noisy fixes use their stages in LAMMPS's coming set-up, until this object is destroyed.
   void stand_in_for_setup();
-  // Whether stock code will run in this step, and might read the results of fused fixes.
-  bool stock_code_is_due() const;
+  bool reader_is_due() const;
+  // Whether stock fixes act on the atoms; they might also read the results of fused ones.
+  bool has_stock() const { return has_synced || !obstacles.empty(); }
   void call(int hook);
   // Whether a fix needs LAMMPS's arrays at the coming rebuild.
   bool needs_host_rebuild() const;

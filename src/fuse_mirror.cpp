@@ -7,6 +7,7 @@
 #include "fuse_host_data.h"
 #include "fuse_pair_driver.h"
 #include "neighbor.h"
+#include "update.h"
 
 #include <algorithm>
 #include <cmath>
@@ -75,7 +76,13 @@ void FuseMirror::run(const fuse::Sweep &sweep)
 {
   const unsigned made = sweep.forces ? USES_F : 0;
   to_engine((sweep.pass.reads() & ~made) | (sweep.forces || sweep.pass.watches() ? USES_X : 0));
-  engine.run(sweep);
+  const std::function<void()> reneighbor_now = std::exchange(if_triggered, nullptr);
+  if (!reneighbor_now) {
+    engine.run(sweep);
+  } else if (!engine.run_unless_triggered(sweep)) {
+    reneighbor_now();
+    return run(sweep);
+  }
   engine_changed(sweep.pass.writes() | made);
 }
 
@@ -85,6 +92,8 @@ void FuseMirror::to_host(unsigned wanted)
   for (const Part &part : parts())
     if (missing & part.bit) engine.download(part.field, part.host);
   if (missing & USES_X) add_crossings();
+  if (missing && std::exchange(latest_copy, lmp->update->ntimestep) != lmp->update->ntimestep)
+    copying_steps++;
   on_host |= wanted;
 }
 

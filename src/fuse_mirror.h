@@ -2,7 +2,10 @@
 #define LMP_FUSE_MIRROR_H
 
 #include "engine.h"
+#include "lmptype.h"
 
+#include <functional>
+#include <utility>
 #include <vector>
 
 namespace LAMMPS_NS {
@@ -39,6 +42,13 @@ class FuseMirror final : public fuse::Executor {
   // Leaves ghosts, the atom map and LAMMPS's bins as a stock run would have.
   void restore_ghosts();
 
+  // The steps since the last call on which anything was copied to the host.
+  bigint take_copy_count() { return std::exchange(copying_steps, 0); }
+
+  // Lets the next sweep, which has forces, start before it is known whether the latest pass was
+  // triggered. If it was, the sweep does nothing, `reneighbor` is called, and it runs again.
+  void presume_lists(std::function<void()> reneighbor) { if_triggered = std::move(reneighbor); }
+
   // Reneighbors in the engine alone. Returns false if LAMMPS has to do it.
   bool reneighbor();
   // To be called when LAMMPS has reneighbored.
@@ -70,6 +80,8 @@ class FuseMirror final : public fuse::Executor {
   unsigned on_host = ALL, in_engine = 0;
   bool ghosts_are_current = true, ghosts_match_lists = true;
   Box box_of_lists{};
+  std::function<void()> if_triggered;
+  bigint copying_steps = 0, latest_copy = -1;
 };
 
 }    // namespace LAMMPS_NS

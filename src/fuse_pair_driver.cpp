@@ -180,7 +180,7 @@ bool FusePairDriver::fetched_forces_are_extreme() const
 
 void FusePairDriver::check_overlaps()
 {
-  if (!overlapping || !steps_are_mixed()) return;
+
   engine().run({Precision::Double, evaluation(0, 0), {}, true});
   fetch(fuse::FORCE);
   overlapping = fetched_forces_are_extreme();

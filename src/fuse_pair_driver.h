@@ -50,7 +50,8 @@ class FusePairDriver : protected Pointers {
   bool is_self_contained() const { return self_contained; }
   // Double while atoms overlap so far that float could overflow, as in scripts that push them apart.
   fuse::Precision step_precision() const;
-  // If they did, looks again. It overwrites the engine's forces.
+  bool is_overlapping() const { return overlapping && steps_are_mixed(); }
+  // Looks at the overlaps again. It overwrites the engine's forces.
   void check_overlaps();
   fuse::Evaluation evaluation(int eflag, int vflag) const;
   // Prepares the engine for time steps. It overwrites the engine's forces.

@@ -67,6 +67,7 @@ void FuseStepper::begin(bool after_setup)
 
   if (!mirror) mirror = std::make_unique<FuseMirror>(lmp, *driver, session.settings.poison == "on");
   mirror->load(queue.columns);
+  driver->engine().take_wait_count();
   hooks.mirror = mirror.get();
   queue.planner.set_executor(*mirror);
   queue.planner.set_precision(driver->step_precision());
@@ -112,16 +113,33 @@ bool FuseStepper::needs_new_lists()
     queue.planner.end_for_forces();
     return neighbor->decide();
   }
+  // The step before may still owe a rebuild, which running this pass settles.
+  const bool early = std::exchange(presumed, false);
+  if (early) queue.planner.end_for_forces(trigger_sq());
+
   // LAMMPS keeps the schedule; only the test of displacements is the engine's.
-  const int checks = neighbor->dist_check, ago = neighbor->ago;
-  const FuseOverride unchecked(neighbor->dist_check, 0);
+  const int checks = std::exchange(neighbor->dist_check, 0), ago = neighbor->ago;
   const bool due = neighbor->decide(), forced = neighbor->ago == ago;
+  neighbor->dist_check = checks;
   const bool tests = due && checks && !forced;
-  queue.planner.end_for_forces(tests ? trigger_sq() : -1.0);
+  if (!early) queue.planner.end_for_forces(tests ? trigger_sq() : -1.0);
   if (!tests) return due;
-  if (!driver->engine().triggered()) return false;
-  if (neighbor->ago == std::max(neighbor->every, neighbor->delay)) neighbor->ndanger++;
-  return true;
+
+  const bool dangerous = neighbor->ago == std::max(neighbor->every, neighbor->delay);
+  // A device would stand idle until the answer came back. Nothing in a quiet step in a fixed box
+  // depends on the rebuild before the forces run, so they can be queued first.
+  if (mirror->runs_ahead() && !queue.observed && !domain->box_change && !driver->is_overlapping()) {
+    presumed = true;
+    mirror->presume_lists([this, dangerous, step = update->ntimestep] {
+      const FuseOverride back_then(update->ntimestep, step);
+      neighbor->ndanger += dangerous;
+      reneighbor();
+    });
+    return false;
+  }
+  const bool triggered = driver->engine().triggered();
+  neighbor->ndanger += triggered && dangerous;
+  return triggered;
 }
 
 void FuseStepper::reneighbor()
@@ -175,8 +193,7 @@ void FuseStepper::forces_in_engine()
   const fuse::Evaluation evaluation = driver->evaluation(eflag, vflag);
   if (domain->box_change) driver->engine().set_frame(fuse_box_frame(lmp));
   constexpr int STEPS_PER_OVERLAP_CHECK = 16;
-  if (update->ntimestep % STEPS_PER_OVERLAP_CHECK == 0 &&
-      driver->step_precision() == fuse::Precision::Double) {
+  if (driver->is_overlapping() && update->ntimestep % STEPS_PER_OVERLAP_CHECK == 0) {
     mirror->to_engine(fuse::USES_X);
     driver->check_overlaps();
     queue.planner.set_precision(driver->step_precision());
@@ -238,8 +255,9 @@ void FuseStepper::step(bool is_last)
   const bigint now = session.latest_step = ++update->ntimestep;
   verlet.ev_set(now);
   queue.vflag = verlet.vflag;
-  queue.observed = is_last || verlet.eflag || verlet.vflag || now == output->next ||
-      timer->_timeout >= 0.0 || hooks.stock_code_is_due();
+  queue.has_output = now == output->next || hooks.reader_is_due();
+  queue.observed = queue.has_output || is_last || verlet.eflag || verlet.vflag ||
+      timer->_timeout >= 0.0 || hooks.has_stock();
   // A sweep runs when the next stage needs it, so in an engine all sweeps count as pair time.
   const Timer::ttype sweeps = driver ? Timer::PAIR : Timer::MODIFY;
 
@@ -272,8 +290,14 @@ void FuseStepper::step(bool is_last)
   }
 }
 
-void FuseStepper::report_passes()
+void FuseStepper::report(int nsteps)
 {
+  if (driver)
+    session.remarks.push_back(fmt::format("copies: atoms went to LAMMPS's arrays on {} of {} steps",
+                                          mirror->take_copy_count(), nsteps));
+  if (driver && mirror->runs_ahead())
+    session.remarks.push_back(fmt::format("waits: the device stood idle for the host {} times",
+                                          driver->engine().take_wait_count()));
   std::vector<fuse::Planner::Record> records = queue.planner.records();
   std::stable_sort(records.begin(), records.end(),
                    [](const auto &a, const auto &b) { return a.count > b.count; });
@@ -296,5 +320,5 @@ void FuseStepper::run(int nsteps)
   }
   if (driver) mirror->to_host(FuseMirror::ALL);
   if (done > 0) hooks.hand_back();
-  report_passes();
+  report(done);
 }

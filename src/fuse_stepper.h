@@ -34,7 +34,7 @@ class FuseStepper : protected Pointers {
   void forces_in_engine();
   void forces_on_host();
   void write_output();
-  void report_passes();
+  void report(int nsteps);
 
   VerletFuse &verlet;
   FuseSession &session;
@@ -43,6 +43,7 @@ class FuseStepper : protected Pointers {
   FusePairDriver *driver = nullptr;    // outside host mode
   FuseNeeds thermo_needs = FuseNeeds::Atoms;
   bigint driver_calls = 0;
+  bool presumed = false;    // that the latest step's lists were good
 };
 
 }    // namespace LAMMPS_NS

@@ -99,17 +99,18 @@ TEST_P(Noise, DependsOnNeitherRanksNorDeviceNorMode)
 
 TEST_P(Noise, IsTalliedAndLeavesTheMomentum)
 {
-  Simulation fused(Simulation::FUSED);
-  fused.run(
-      GetParam().command() + BATH +
-      "variable drift equal vcm(all,x)\nthermo_style custom step ecouple econserve v_drift\nrun 0");
-  const double start = fused.thermo().at("Econserve");
-  EXPECT_TRUE(ran_fused(fused.run("run 200"), GetParam(), "resident"));
-  auto end = fused.thermo();
-  EXPECT_GT(std::abs(end["Ecouple"]), 0.3);
-  EXPECT_NEAR(end["Econserve"], start, 0.02 * std::abs(end["Ecouple"]));
-  // The drag on the two masses differs only by their own momenta, which sum to zero.
-  EXPECT_NEAR(end["v_drift"], 0.0, 1e-6);
+  Twins both(GetParam());
+  EXPECT_TRUE(ran_fused(both.run(BATH + R"(velocity all zero linear
+    variable drift equal vcm(all,x)
+    thermo_style custom step ecouple econserve v_drift
+    thermo_modify norm no
+    run 200)"),
+                        GetParam(), "resident"));
+  auto ours = both.fused.thermo(), theirs = both.stock.thermo();
+  // The heat exchanged depends on the noise; the conserved sum hardly does.
+  EXPECT_GT(std::abs(ours["Ecouple"]), 300.0);
+  EXPECT_NEAR(ours["Econserve"], theirs["Econserve"], 3.0);
+  EXPECT_NEAR(ours["v_drift"], 0.0, 1e-6);
 }
 
 TEST_P(Noise, IsNewAfterTheStepGoesBack)

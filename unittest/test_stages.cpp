@@ -60,7 +60,7 @@ std::vector<Script> scripts()
       {"nph", "fix it all nph aniso 1 1 1 pchain 0", "f_it lz", 2},
       {"berendsen",
        NVE + "fix it odd temp/berendsen 1 2 0.1\nfix squeeze all press/berendsen aniso 1 1 5",
-       "f_it lx", 2},
+       "f_it lx", 3},
       {"berendsen_partial", NVE + "fix it odd press/berendsen iso 1 1 20 dilate partial", "lx", 2},
       {"rescale", NVE + "fix it all temp/rescale 1 v_rising 0 0.05 0.5", "f_it", 2},
       {"setforce", NVE + "fix it odd setforce NULL 0.5 v_rising", "f_it[1] f_it[2] f_it[3]", 1},
@@ -289,6 +289,24 @@ TEST_P(Fixes, BathAndSetforceAreOnePassAStep)
                         "because the forces need all atoms in place (49x)"));
   EXPECT_THAT(output,
               HasSubstr("move: kick, output: kinetic; ends because a global sum is needed (1x)"));
+}
+
+TEST_P(Fixes, QuietStepsLeaveADeviceBusy)
+{
+  if (GetParam().device == "cpu" || rank_count() > 1) GTEST_SKIP() << "only for one device";
+  Twins both(GetParam());
+  const std::string output = both.run(liquid(1, CUBE, "boundary p p f") + NVE + R"(
+    change_box all z delta -1 1 units box
+    fix bath all langevin 0 0 20 5 tally yes
+    fix walls all wall/lj93 zlo EDGE 1 1 2.5 zhi EDGE 1 1 2.5
+    thermo_style custom step temp pe f_bath f_walls nbuild ndanger
+    run 60)");
+  ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
+  both.expect_same();
+  std::smatch waits;
+  ASSERT_TRUE(std::regex_search(output, waits, std::regex("idle for the host (\\d+) times")));
+  // One for each rebuild, and a few at the two ends of the run.
+  EXPECT_LE(std::stoi(waits.str(1)), both.fused.thermo().at("Nbuild") + 14);
 }
 
 TEST_P(Fixes, KeepAPlanarSystemFlat)

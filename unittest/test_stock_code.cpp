@@ -56,7 +56,8 @@ TEST_P(StockCode, ReadersOfAtomsKeepARunResident)
 {
   for (const char *reader :
        {"compute it all msd com yes\nfix out all ave/time 2 3 10 c_it[*] file FILE",
-        "compute it all rdf 20\nfix out all ave/time 5 2 10 c_it[*] mode vector file FILE",
+        "pair_coeff * * 1 0.95 2.5\ncompute it all rdf 20\nfix out all ave/time 5 2 10 c_it[*] "
+        "mode vector file FILE",
         "compute it all chunk/atom bin/1d x lower 0.25 units reduced\nfix out all ave/chunk 2 3 10 "
         "it vx fy temp file FILE",
         "compute it all centro/atom fcc\nfix mean all ave/atom 2 3 10 c_it vz\ndump out all custom "
@@ -88,7 +89,9 @@ TEST_P(StockCode, ReadersOfSumsCostNoCopy)
     thermo 5
     run 30)in",
                                               "resident");
-  if (rank_count() == 1) { EXPECT_THAT(output, HasSubstr("host code reads the atoms (1x)")); }
+  if (rank_count() == 1) {
+    EXPECT_THAT(output, HasSubstr("copies: atoms went to LAMMPS's arrays on 1 of 30 steps"));
+  }
 }
 
 TEST_P(StockCode, HaltStopsOnItsStep)

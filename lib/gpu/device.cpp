@@ -30,7 +30,9 @@ void Array::reserve(std::size_t bytes)
 void Array::write(const void *from, std::size_t bytes)
 {
   reserve(bytes);
-  if (bytes) buffer->write(from, bytes);
+  if (!bytes) return;
+  device->waits++;
+  buffer->write(from, bytes);
 }
 
 }    // namespace fuse::gpu

@@ -31,6 +31,7 @@ class Device {
     if (threads) kernel(variant, name).launch(blocks_for(threads), FUSE_BLOCK, arguments);
   }
 
+  long waits = 0;               // for copies, each of which drains the queue
   std::size_t allocated = 0;    // bytes in all Arrays
 
  private:
@@ -55,7 +56,9 @@ class Array {
   }
   void read(void *to, std::size_t bytes) const
   {
-    if (bytes) buffer->read(to, bytes);
+    if (!bytes) return;
+    device->waits++;
+    buffer->read(to, bytes);
   }
   void zero() { buffer->zero(); }
   const Buffer &operator*() const { return *buffer; }

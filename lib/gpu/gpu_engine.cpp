@@ -39,6 +39,8 @@ class GpuEngine final : public Engine {
   std::vector<double> collect() override;
   bool runs_ahead() const override { return true; }
   bool triggered() override;
+  bool run_unless_triggered(const Sweep &sweep) override;
+  long take_wait_count() override { return std::exchange(device.waits, 0); }
 
  private:
   // Results wait on the device until they are wanted, or there are this many.
@@ -67,7 +69,8 @@ class GpuEngine final : public Engine {
   // Timed choices, by precision and by the rough numbers of atoms and neighbors.
   std::map<std::tuple<Precision, int, int>, int> tuned;
   bool lanes_were_timed = false;
-  int passes_run = 0, latest_watch = 0;
+  int passes_run = 0, latest_watch = 0, unless = 0;    // see PassArgs
+  std::unique_ptr<Mailbox> mailbox = device.runtime().mailbox();
 };
 
 GpuEngine::GpuEngine(std::unique_ptr<Runtime> runtime, const GpuOptions &options) :
@@ -141,6 +144,7 @@ PassArgs GpuEngine::pass_args(const Pass &pass)
   packed.trigger_sq = pass.trigger_sq;
   passes_run = passes_run % (1 << 30) + 1;
   packed.serial = passes_run;
+  packed.unless = std::exchange(unless, 0);
   if (pass.watches()) latest_watch = passes_run;
   return packed;
 }
@@ -243,6 +247,18 @@ std::vector<double> GpuEngine::collect()
 {
   fetch_results();
   return std::exchange(results, {});
+}
+
+bool GpuEngine::run_unless_triggered(const Sweep &sweep)
+{
+  static_assert(sizeof(int) * STATUS_WORDS == Mailbox::BYTES);
+  const int watch = unless = latest_watch;
+  mailbox->post(*atoms.status);
+  run(sweep);
+  if (mailbox->collect()[STATUS_TRIGGERED] != watch) return true;
+  unread -= sweep.results();
+  if (sweep.pass.moves()) std::swap(atoms.positions, atoms.next_positions);
+  return false;
 }
 
 bool GpuEngine::triggered()

@@ -53,11 +53,23 @@ struct DeviceInfo {
   Shuffles shuffles = Shuffles::None;
 };
 
+// A few words on their way to the host, while later launches go on.
+class Mailbox {
+ public:
+  static constexpr std::size_t BYTES = 16;
+  virtual ~Mailbox() = default;
+  // Queues a copy of the start of a buffer.
+  virtual void post(const Buffer &from) = 0;
+  // Waits for that copy alone.
+  virtual const int *collect() = 0;
+};
+
 class Runtime {
  public:
   virtual ~Runtime() = default;
   virtual const DeviceInfo &info() const = 0;
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
+  virtual std::unique_ptr<Mailbox> mailbox() = 0;
   virtual std::string compile(const std::string &source) = 0;
   virtual std::unique_ptr<Program> load(const std::string &binary) = 0;
   virtual void finish() = 0;

@@ -39,13 +39,16 @@ std::vector<double> FuseStageQueue::sum_now(fuse::Stage stage, const char *owner
   return all;
 }
 
-void FuseStageQueue::measure(const std::vector<int> &groupbits, const char *owner)
+void FuseStageQueue::measure(std::vector<int> groupbits, const char *owner)
 {
+  // A pass that ends here anyway can make the sums that output will want.
+  const auto is_missing = [this](int groupbit) { return groupbit && !sums.find(groupbit); };
+  if (has_output && std::any_of(groupbits.begin(), groupbits.end(), is_missing))
+    groupbits.insert(groupbits.end(), output_groups.begin(), output_groups.end());
   std::vector<int> missing;
   const auto mine = std::make_shared<std::vector<double>>();
   for (const int groupbit : groupbits) {
-    if (!groupbit || sums.find(groupbit) || std::count(missing.begin(), missing.end(), groupbit))
-      continue;
+    if (!is_missing(groupbit) || std::count(missing.begin(), missing.end(), groupbit)) continue;
     missing.push_back(groupbit);
     add({fuse::StageKind::kinetic, groupbit, {1.0}}, owner,
         [mine](const double *tensor) { mine->insert(mine->end(), tensor, tensor + 6); });

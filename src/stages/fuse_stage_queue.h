@@ -22,7 +22,7 @@ class FuseStageQueue : protected Pointers {
 
   // Makes these groups' kinetic tensors known, in one pass, and makes all deliveries. A group bit
   // of 0 is passed over.
-  void measure(const std::vector<int> &groupbits, const char *owner);
+  void measure(std::vector<int> groupbits, const char *owner);
   // The same, for the groups that output has asked about before.
   void measure_for_output() { measure(output_groups, "output"); }
   fuse::KineticSums::Tensor kinetic(int groupbit);
@@ -39,6 +39,7 @@ class FuseStageQueue : protected Pointers {
 
   // Whether anything may read the fixes' results before the next step replaces them.
   bool observed = true;
+  bool has_output = false;    // in this step
   int vflag = 0;
 
  private:

@@ -78,6 +78,36 @@ class CudaProgram final : public Program {
   CUstream stream;
 };
 
+class CudaMailbox final : public Mailbox {
+ public:
+  explicit CudaMailbox(ucl::UCL_Device &device) : stream(device.cq())
+  {
+    if (words.alloc(BYTES / sizeof(int), device) != UCL_SUCCESS) throw std::bad_alloc();
+    CU_SAFE_CALL(cuEventCreate(&arrived, CU_EVENT_DISABLE_TIMING));
+  }
+  CudaMailbox(const CudaMailbox &) = delete;
+  CudaMailbox &operator=(const CudaMailbox &) = delete;
+  ~CudaMailbox() override { cuEventDestroy(arrived); }
+
+  void post(const Buffer &from) override
+  {
+    CU_SAFE_CALL(cuMemcpyDtoHAsync(words.begin(), *static_cast<const CUdeviceptr *>(from.handle()),
+                                   BYTES, stream));
+    CU_SAFE_CALL(cuEventRecord(arrived, stream));
+  }
+
+  const int *collect() override
+  {
+    CU_SAFE_CALL(cuEventSynchronize(arrived));
+    return words.begin();
+  }
+
+ private:
+  CUstream stream;
+  ucl::UCL_H_Vec<int> words;    // pinned
+  CUevent arrived = nullptr;
+};
+
 class CudaRuntime final : public GeryonRuntime {
  public:
   explicit CudaRuntime(const DeviceChoice &choice)
@@ -88,6 +118,8 @@ class CudaRuntime final : public GeryonRuntime {
     facts.identity = nvrtc_version() + " sm_" + std::to_string(capability);
     facts.shuffles = Shuffles::Cuda;
   }
+
+  std::unique_ptr<Mailbox> mailbox() override { return std::make_unique<CudaMailbox>(device); }
 
   std::string compile(const std::string &source) override
   {

@@ -97,6 +97,35 @@ class OpenCLProgram final : public Program {
   cl_command_queue queue;
 };
 
+class OpenCLMailbox final : public Mailbox {
+ public:
+  explicit OpenCLMailbox(cl_command_queue queue) : queue(queue) {}
+  OpenCLMailbox(const OpenCLMailbox &) = delete;
+  OpenCLMailbox &operator=(const OpenCLMailbox &) = delete;
+  // A copy may still be on its way to `words`.
+  ~OpenCLMailbox() override { clFinish(queue); }
+
+  void post(const Buffer &from) override
+  {
+    cl_event event = nullptr;
+    CL_SAFE_CALL(clEnqueueReadBuffer(queue, *static_cast<const cl_mem *>(from.handle()), CL_FALSE,
+                                     0, BYTES, words, 0, nullptr, &event));
+    arrived.reset(event);
+  }
+
+  const int *collect() override
+  {
+    cl_event event = arrived.get();
+    CL_SAFE_CALL(clWaitForEvents(1, &event));
+    return words;
+  }
+
+ private:
+  cl_command_queue queue;
+  int words[BYTES / sizeof(int)] = {};
+  Owned<cl_event> arrived{nullptr, clReleaseEvent};
+};
+
 class OpenCLRuntime final : public GeryonRuntime {
  public:
   explicit OpenCLRuntime(const DeviceChoice &choice)
@@ -122,6 +151,11 @@ class OpenCLRuntime final : public GeryonRuntime {
       facts.shuffles = Shuffles::NvidiaOpenCL;
     else if (has("cl_intel_required_subgroup_size") && has("cl_intel_subgroups"))
       facts.shuffles = Shuffles::SubGroups;
+  }
+
+  std::unique_ptr<Mailbox> mailbox() override
+  {
+    return std::make_unique<OpenCLMailbox>(device.cq());
   }
 
   std::string compile(const std::string &source) override

@@ -40,5 +40,6 @@ typedef struct {
   double args[FUSE_MAX_STAGE_ARGS];
   double trigger_sq;
   int groupbit[FUSE_MAX_STAGES], column[FUSE_MAX_STAGES];
-  int serial, unused;    // a triggered pass writes its serial number, so no flag needs clearing
+  int serial;    // a triggered pass writes its serial number, so no flag needs clearing
+  int unless;    // the sweep does nothing if the pass with this number was triggered
 } PassArgs;

@@ -17,6 +17,7 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    PASS_PARAMETERS)
 {
   declare_scratch(scratch);
+  if (pass.unless && status[STATUS_TRIGGERED] == pass.unless) return;
   atom_info(sizes, i, lane, present);
   nbor_info(sizes, lists, lengths, i, lane, present, group, count, step);
 
