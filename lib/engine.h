@@ -1,11 +1,14 @@
 #ifndef FUSE_ENGINE_H
 #define FUSE_ENGINE_H
 
+#include "halo.h"
 #include "plan/executor.h"
 #include "potential.h"
 #include "space.h"
 
+#include <algorithm>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace fuse {
@@ -37,7 +40,37 @@ struct HostAtoms {
   const double *x = nullptr;
   const int *type = nullptr;    // counts from 1
   int dimension = 3;
+  // If not null, it keeps the ghosts current from here on, and uploads cover only owned atoms.
+  Halo *halo = nullptr;
 };
+
+// When an engine has to fetch its ghosts anew.
+struct GhostState {
+  Halo *halo = nullptr;
+  int stale_width = 0;
+
+  void note_moved() { stale_width = std::max(stale_width, 3); }
+  void note_retyped() { stale_width = 4; }
+  // The doubles to exchange for each atom now, or 0.
+  int take_width() { return halo ? std::exchange(stale_width, 0) : 0; }
+};
+
+// Atom j, in a periodic image, is a neighbor of owned atom i. Both are host indexes.
+struct ListedPair {
+  int i, j, image, level;
+};
+
+// A debug build checks the lists after each rebuild, and the rows before each sweep. The checks
+// throw std::logic_error.
+#ifdef NDEBUG
+constexpr bool CHECKS_INDEXES = false;
+#else
+constexpr bool CHECKS_INDEXES = true;
+#endif
+void check_pairs(const std::vector<ListedPair> &pairs, int nlocal, int natoms);
+// An index of -1 is padding.
+void check_rows(const Pass &pass, const std::vector<int> &index, const std::vector<int> &types,
+                int natoms, int ntypes, int columns, int images);
 
 // Holds atoms in sorted order, with their lists, and runs sweeps over them on one device.
 // Failures are std::runtime_error or std::bad_alloc.
@@ -63,8 +96,10 @@ class Engine : public Executor {
   // Wraps and sorts the engine's own atoms and builds the lists. Returns false, with no new
   // lists, if an atom is lost or not a number.
   virtual bool rearrange(Precision precision) = 0;
+  // What the lists hold, for tests and checks. A pair of owned atoms appears from both sides.
+  virtual std::vector<ListedPair> listed_pairs() = 0;
 
-  // Positions and types cover the ghosts too; all else covers owned atoms.
+  // Without a halo, positions and types cover the ghosts too; all else covers owned atoms.
   virtual void upload(Field field, const double *values) = 0;
   virtual void upload(Label label, const int *values) = 0;
   virtual void download(Field field, double *values) = 0;

@@ -24,6 +24,23 @@ Frame make_frame(const Vec3 &lo, const Vec3 &hi, const Vec3 &tilt)
   return frame;
 }
 
+Frame part_of(const Frame &whole, const Vec3 &from, const Vec3 &to)
+{
+  const double *h = whole.h;
+  const Vec3 size{to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+  const Vec3 lo{whole.lo[0] + h[0] * from[0] + h[5] * from[1] + h[4] * from[2],
+                whole.lo[1] + h[1] * from[1] + h[3] * from[2], whole.lo[2] + h[2] * from[2]};
+  Frame part =
+      make_frame(lo, {lo[0] + h[0] * size[0], lo[1] + h[1] * size[1], lo[2] + h[2] * size[2]},
+                 {h[3] * size[2], h[4] * size[2], h[5] * size[1]});
+  // An axis that is whole keeps its period to the last bit.
+  for (int k = 0; k < 3; k++) {
+    part.wraps[k] = whole.wraps[k] && from[k] == 0.0 && to[k] == 1.0;
+    if (part.wraps[k]) part.h[k] = h[k];
+  }
+  return part;
+}
+
 Frame bounding_frame(const double *x, int count, double margin)
 {
   Vec3 lo{}, hi{};
@@ -92,6 +109,12 @@ void image_shifts(const Frame &frame, double quantum, std::int32_t (*shifts)[3])
       std::memcpy(&bits, &rounded, sizeof bits);
       shifts[code][k] = static_cast<std::int32_t>(bits);
     }
+}
+
+int opposite_image(int code)
+{
+  const auto negated = [](int digit) { return (3 - digit) % 3; };
+  return negated(code % 3) + 3 * negated(code / 3 % 3) + 9 * negated(code / 9);
 }
 
 std::array<int, 3> unpack_crossings(int64 packed)

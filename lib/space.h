@@ -23,6 +23,9 @@ using Vec3 = std::array<double, 3>;
 // `tilt` is yz, xz, xy. No axis wraps until the caller says so.
 Frame make_frame(const Vec3 &lo, const Vec3 &hi, const Vec3 &tilt);
 
+// The part of a frame between two corners, given as fractions.
+Frame part_of(const Frame &whole, const Vec3 &from, const Vec3 &to);
+
 // An upright frame around `count` positions.
 Frame bounding_frame(const double *x, int count, double margin);
 
@@ -40,6 +43,7 @@ bool holds_all(const Frame &frame, const double *x, int count, double reach);
 void image_shifts(const Frame &frame, double quantum, double (*shifts)[3]);
 void image_shifts(const Frame &frame, double quantum, std::int32_t (*shifts)[3]);
 
+int opposite_image(int code);
 std::array<int, 3> unpack_crossings(int64 packed);
 
 // Special neighbors and exclusion rules, by host index. With neither, `atoms` is empty.

@@ -83,7 +83,8 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   if (!lmp->force->pair) found.emplace_back("there is no pair style");
   if (lmp->force->pair && !lmp->force->pair->compute_flag)
     found.emplace_back("pair_modify compute is no");
-  if (lmp->comm->nprocs > 1) found.emplace_back("the run has more than one MPI rank");
+  if (lmp->comm->nprocs > 1 && lmp->comm->layout == Comm::LAYOUT_TILED)
+    found.emplace_back("the sub-domains are tiles, not a grid");
   return found;
 }
 

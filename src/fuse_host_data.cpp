@@ -72,13 +72,18 @@ void LAMMPS_NS::fuse_inverse_masses(const Atom *atom, int first, int count, doub
   for (int n = 0; n < count; n++) out[n] = 1.0 / out[n];
 }
 
+bool LAMMPS_NS::fuse_has_links(const LAMMPS *lmp)
+{
+  return lmp->neighbor->nex_group || lmp->neighbor->nex_mol || lmp->atom->molecular != Atom::ATOMIC;
+}
+
 fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)
 {
   const Atom *atom = lmp->atom;
   const Neighbor *neighbor = lmp->neighbor;
   fuse::Links links;
   links.has_rules = neighbor->nex_group || neighbor->nex_mol;
-  if (!links.has_rules && atom->molecular == Atom::ATOMIC) return links;
+  if (!fuse_has_links(lmp)) return links;
   if (neighbor->nex_group > 32 || neighbor->nex_mol > 32)
     throw std::runtime_error("over 32 neighbor exclusion rules of one kind");
 
@@ -103,6 +108,18 @@ fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)
       throw std::runtime_error("over 2^31 special neighbors on one rank");
     own.nspecial = static_cast<int>(links.specials.size()) - own.first_special;
   }
-  if (!links.has_rules && links.specials.empty()) links.atoms.clear();
+
   return links;
+}
+
+double LAMMPS_NS::fuse_sort_bin_size(const LAMMPS *lmp)
+{
+  const Domain *domain = lmp->domain;
+  const double stock =
+      lmp->atom->userbinsize > 0.0 ? lmp->atom->userbinsize : 0.5 * lmp->neighbor->cutneighmax;
+  const double volume = domain->xprd * domain->yprd * (domain->dimension == 3 ? domain->zprd : 1.0);
+  // Below this many bins, the stock size stays, and with it the order of atoms in dumps.
+  const double most_bins = 16.0 * static_cast<double>(lmp->atom->natoms) + 65536.0;
+  const double least = std::pow(volume / most_bins, 1.0 / domain->dimension);
+  return stock > 0.0 && stock < least ? least : lmp->atom->userbinsize;
 }

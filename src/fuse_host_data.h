@@ -20,8 +20,13 @@ fuse::Frame fuse_box_frame(const LAMMPS *lmp);
 
 void fuse_inverse_masses(const Atom *atom, int first, int count, double *out);
 
+bool fuse_has_links(const LAMMPS *lmp);
 // Special neighbors and exclusion rules of the first `count` atoms.
 fuse::Links fuse_links(const LAMMPS *lmp, int count);
+
+// The bin size for LAMMPS's own sorting of atoms. Left to itself, LAMMPS fills even an empty box
+// with bins of half the cutoff.
+double fuse_sort_bin_size(const LAMMPS *lmp);
 
 // The start of a LAMMPS array of rows, which is null while there are no atoms.
 inline double *fuse_flat(double **rows)

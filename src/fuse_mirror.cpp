@@ -113,7 +113,9 @@ void FuseMirror::add_crossings()
 bool FuseMirror::reneighbor()
 {
   const fuse::Frame frame = fuse_box_frame(lmp);
-  if (domain->nonperiodic == 2 || !fuse::images_suffice(frame, driver.reach())) return false;
+  if (lmp->comm->nprocs > 1 || domain->nonperiodic == 2 ||
+      !fuse::images_suffice(frame, driver.reach()))
+    return false;
   const unsigned wrapped = USES_X | (frame.flow_group ? USES_V : 0);
   to_engine(wrapped);
   engine.set_frame(frame);

@@ -5,6 +5,7 @@
 #include "domain.h"
 #include "force.h"
 #include "fuse_audit.h"
+#include "fuse_halo.h"
 #include "fuse_host_data.h"
 #include "fuse_pair.h"
 #include "fuse_session.h"
@@ -37,7 +38,8 @@ bool all_finite(const double *values, std::size_t count)
 }    // namespace
 
 FusePairDriver::FusePairDriver(LAMMPS *lmp, Pair &pair, FusePair &style) :
-    Pointers(lmp), pair(pair), style(style), session(FuseSession::activate(lmp))
+    Pointers(lmp), pair(pair), style(style), session(FuseSession::activate(lmp)),
+    halo(std::make_unique<FuseHalo>(lmp))
 {
   session->drivers.push_back(this);
 }
@@ -125,36 +127,60 @@ void FusePairDriver::adopt_neighboring()
   listed_nghost = atom->nghost;
 }
 
+void FusePairDriver::follow_box()
+{
+  engine().set_frame(comm->nprocs > 1 ? halo->follow_box() : fuse_box_frame(lmp));
+}
+
 void FusePairDriver::arrange(Precision wanted)
 {
   listed = false;
   fuse::HostAtoms atoms{atom->nlocal, 0, fuse_flat(atom->x), atom->type, domain->dimension};
   const double reach = potential->reach();
-  fuse::Frame frame = fuse_box_frame(lmp);
-  // One rank can find periodic images itself, which saves a third of the atoms and pairs.
-  self_contained = comm->nprocs == 1 && fuse::images_suffice(frame, reach) &&
-      fuse::holds_all(frame, atoms.x, atoms.nlocal, reach);
+  fuse::Frame space = fuse_box_frame(lmp);
+  // An engine that finds periodic images itself saves a third of the atoms and pairs.
+  self_contained = fuse::images_suffice(space, reach) &&
+      (comm->nprocs > 1 ? halo->connect(reach)
+                        : fuse::holds_all(space, atoms.x, atoms.nlocal, reach));
+  if (!self_contained) atoms.nghost = atom->nghost;
+  fuse::Links links = fuse_links(lmp, atoms.nlocal + atoms.nghost);
+
+  std::vector<double> positions;
+  std::vector<int> types;
   if (!self_contained) {
-    atoms.nghost = atom->nghost;
     const int count = atoms.nlocal + atoms.nghost;
     if (!all_finite(atoms.x, 3 * static_cast<std::size_t>(count)))
       error->one(FLERR, "Non-numeric atom coords - simulation unstable");
-    frame = fuse::bounding_frame(atoms.x, count, reach > 0.0 ? 1e-3 * reach : domain->xprd);
+    space = fuse::bounding_frame(atoms.x, count, reach > 0.0 ? 1e-3 * reach : domain->xprd);
+  } else if (comm->nprocs > 1) {
+    positions = halo->positions();
+    types.assign(atom->type, atom->type + atom->nlocal);
+    halo->extend(types);
+    if (fuse_has_links(lmp)) halo->extend(links.atoms);
+    // A ghost's special neighbors stay on its own rank.
+    for (std::size_t i = atoms.nlocal; i < links.atoms.size(); i++)
+      links.atoms[i].first_special = links.atoms[i].nspecial = 0;
+    atoms = {atoms.nlocal,     static_cast<int>(halo->images.size()),
+             positions.data(), types.data(),
+             atoms.dimension,  halo.get()};
+    space = halo->follow_box();
   }
-  fuse::Links links = fuse_links(lmp, atoms.nlocal + atoms.nghost);
+  if (!links.has_rules && links.specials.empty()) links.atoms.clear();
+
   const int most = engine().max_atoms(!links.atoms.empty());
-  if (atoms.nlocal + atoms.nghost > most)
+  if (atoms.nlocal > most - atoms.nghost)
     error->one(FLERR, "FUSE holds at most {} atoms per rank on this device; use more ranks", most);
-  suits_mixed = potential->suits_mixed() && potential->fits_fixed_point(frame);
-  engine().arrange(atoms, frame, std::move(links), suits_mixed ? wanted : Precision::Double);
+  suits_mixed =
+      !fuse_on_any_rank(!potential->suits_mixed() || !potential->fits_fixed_point(space), lmp);
+  engine().arrange(atoms, space, std::move(links), suits_mixed ? wanted : Precision::Double);
   adopt_neighboring();
 }
 
 void FusePairDriver::follow_host(Precision wanted)
 {
   if (load_potential()) suits_mixed &= potential->suits_mixed();
-  if (!lists_are_current()) return arrange(wanted);
-  if (self_contained) engine().set_frame(fuse_box_frame(lmp));
+  if (fuse_on_any_rank(!lists_are_current(), lmp)) return arrange(wanted);
+  if (self_contained) follow_box();
   engine().upload(fuse::POSITION, fuse_flat(atom->x));
   // Monte Carlo fixes swap types without reneighboring.
   if (atom->ntypes > 1) engine().upload(fuse::Label::Type, atom->type);
@@ -175,7 +201,8 @@ bool FusePairDriver::fetched_forces_are_extreme() const
   // Lennard-Jones atoms feel this at a third of their diameter; float overflows at a hundredth.
   const fuse::Scales scales = potential->scales(Precision::Mixed);
   const double limit = 1e6 * scales.energy / scales.length;
-  return !std::all_of(buffer.begin(), buffer.end(), [=](double f) { return std::abs(f) < limit; });
+  const auto is_moderate = [=](double f) { return std::abs(f) < limit; };
+  return fuse_on_any_rank(!std::all_of(buffer.begin(), buffer.end(), is_moderate), lmp);
 }
 
 void FusePairDriver::check_overlaps()
@@ -306,6 +333,9 @@ std::vector<std::string> FusePairDriver::summary() const
       fmt::format("pair: {} ran {} times in mixed and {} in double precision on {}",
                   style.formula(), evaluations[static_cast<int>(Precision::Mixed)],
                   evaluations[static_cast<int>(Precision::Double)], engine().describe())};
+  if (listed && self_contained && comm->nprocs > 1)
+    lines.push_back(fmt::format("halo: rank 0 sends {} bytes in {} messages a step",
+                                3 * sizeof(double) * halo->sent.size(), halo->message_count()));
   if (session->settings.precision == "mixed" && !suits_mixed)
     lines.emplace_back(
         "held back: the range of lengths or energies is too wide for mixed precision");

@@ -18,6 +18,7 @@ enum class Precision;
 
 namespace LAMMPS_NS {
 
+class FuseHalo;
 class FusePair;
 class FuseSession;
 class Pair;
@@ -46,7 +47,9 @@ class FusePairDriver : protected Pointers {
   void follow_host(fuse::Precision wanted);
   // Declares that the engine's lists stand for LAMMPS's latest reneighboring.
   void adopt_neighboring();
-  // Whether the engine holds no ghosts, and could move the atoms itself.
+  // Gives a self-contained engine the current box.
+  void follow_box();
+  // Whether the engine does without LAMMPS's ghosts, and could move the atoms itself.
   bool is_self_contained() const { return self_contained; }
   // Double while atoms overlap so far that float could overflow, as in scripts that push them apart.
   fuse::Precision step_precision() const;
@@ -80,6 +83,7 @@ class FusePairDriver : protected Pointers {
   Pair &pair;
   FusePair &style;
   std::shared_ptr<FuseSession> session;
+  std::unique_ptr<FuseHalo> halo;
   std::unique_ptr<FuseEngine> backend;
   std::string backend_key;
   std::unique_ptr<fuse::Potential> potential;

@@ -23,6 +23,7 @@ constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda
                                 {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
                                 {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
                                 {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"},
+                                {"cells", &FuseSettings::cells, "auto dense sparse"},
                                 {"merge", &FuseSettings::merge, "on off"},
                                 {"poison", &FuseSettings::poison, "off on"}};
 

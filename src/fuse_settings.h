@@ -11,7 +11,7 @@ class LAMMPS;
 // What the fuse command and FUSE_OPTIONS set. Each value is one of its keyword's listed words.
 struct FuseSettings {
   std::string device = "auto", precision = "mixed", strict = "no", tune = "on";
-  std::string lanes = "auto", reduce = "auto", simd = "auto";
+  std::string lanes = "auto", reduce = "auto", simd = "auto", cells = "auto";
   std::string merge = "on", poison = "off";
 
   // Applies all of the words or, with a LAMMPS error that names `origin`, none.
@@ -20,7 +20,7 @@ struct FuseSettings {
   // The settings that an engine is made from.
   std::string engine_key() const
   {
-    return device + ' ' + tune + ' ' + lanes + ' ' + reduce + ' ' + simd;
+    return device + ' ' + tune + ' ' + lanes + ' ' + reduce + ' ' + simd + ' ' + cells;
   }
 };
 

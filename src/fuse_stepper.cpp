@@ -9,6 +9,7 @@
 #include "fix.h"
 #include "force.h"
 #include "fuse_audit.h"
+#include "fuse_halo.h"
 #include "fuse_host_data.h"
 #include "fuse_mirror.h"
 #include "fuse_pair_driver.h"
@@ -31,7 +32,8 @@ using namespace LAMMPS_NS;
 using namespace FixConst;
 
 namespace {
-const char *const THIN_BOX = "the box is thinner than cutoff plus skin, or very tilted";
+const char *const THIN_BOX =
+    "the box is thinner than cutoff plus skin or very tilted, or an atom is outside its sub-domain";
 }
 
 FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
@@ -128,7 +130,8 @@ bool FuseStepper::needs_new_lists()
   const bool dangerous = neighbor->ago == std::max(neighbor->every, neighbor->delay);
   // A device would stand idle until the answer came back. Nothing in a quiet step in a fixed box
   // depends on the rebuild before the forces run, so they can be queued first.
-  if (mirror->runs_ahead() && !queue.observed && !domain->box_change && !driver->is_overlapping()) {
+  if (mirror->runs_ahead() && comm->nprocs == 1 && !queue.observed && !domain->box_change &&
+      !driver->is_overlapping()) {
     presumed = true;
     mirror->presume_lists([this, dangerous, step = update->ntimestep] {
       const FuseOverride back_then(update->ntimestep, step);
@@ -137,7 +140,7 @@ bool FuseStepper::needs_new_lists()
     });
     return false;
   }
-  const bool triggered = driver->engine().triggered();
+  const bool triggered = fuse_on_any_rank(driver->engine().triggered(), lmp);
   neighbor->ndanger += triggered && dangerous;
   return triggered;
 }
@@ -177,7 +180,10 @@ void FuseStepper::reneighbor_on_host()
     if (neighbor->style) neighbor->setup_bins();
   }
   comm->exchange();
-  if (atom->sortfreq > 0 && update->ntimestep >= atom->nextsort) atom->sort();
+  if (atom->sortfreq > 0 && update->ntimestep >= atom->nextsort) {
+    const FuseOverride bins(atom->userbinsize, fuse_sort_bin_size(lmp));
+    atom->sort();
+  }
   comm->borders();
   if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
   timer->stamp(Timer::COMM);
@@ -191,7 +197,7 @@ void FuseStepper::forces_in_engine()
 {
   const int eflag = verlet.eflag, vflag = verlet.vflag;
   const fuse::Evaluation evaluation = driver->evaluation(eflag, vflag);
-  if (domain->box_change) driver->engine().set_frame(fuse_box_frame(lmp));
+  if (domain->box_change) driver->follow_box();
   constexpr int STEPS_PER_OVERLAP_CHECK = 16;
   if (driver->is_overlapping() && update->ntimestep % STEPS_PER_OVERLAP_CHECK == 0) {
     mirror->to_engine(fuse::USES_X);

@@ -1,5 +1,6 @@
 #include "verlet_fuse.h"
 
+#include "atom.h"
 #include "compute_kinetic_fuse.h"
 #include "fuse_host_data.h"
 #include "fuse_mirror.h"
@@ -33,6 +34,7 @@ void VerletFuse::setup(int flag)
     auto stepper = std::make_unique<FuseStepper>(lmp, *this, *session, mirror);
     {
       const FuseOverride running(setting_up, stepper.get());
+      const FuseOverride bins(atom->userbinsize, fuse_sort_bin_size(lmp));
       Verlet::setup(flag);
     }
     stepper->begin(true);

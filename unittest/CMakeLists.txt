@@ -29,11 +29,12 @@ function(fuse_test name)
 endfunction()
 
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
-                  test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp)
+                  test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
+                  test_ranks.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 
 # The engine finds its device modules beside the binary that holds it.
-fuse_test_program(test_kernels test_kernels.cpp test_planner.cpp)
+fuse_test_program(test_kernels test_kernels.cpp test_planner.cpp test_lists.cpp)
 target_link_libraries(test_kernels PRIVATE fuse_engine GTest::gmock)
 foreach(backend opencl cuda)
   file(RELATIVE_PATH module "${CMAKE_CURRENT_BINARY_DIR}" "${FUSE_PLUGIN_DIR}/libfuse_${backend}.so")
@@ -55,21 +56,28 @@ fuse_test_program(test_reference test_reference.cpp)
 target_link_libraries(test_reference PRIVATE upstream_tester)
 
 fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*)
-fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:LaneTuner.*)
-fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*)
+fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*:LaneTuner.*)
+fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*:Stencils.*:IndexChecks.*)
 fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
 
 foreach(device cpu opencl cuda)
   foreach(precision mixed double)
     set(way ${device}_${precision})
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
-    foreach(ranks 2 3)
+        # Each number of ranks gets the cases that it can add most to.
+    set(slow *reduce*:*simd*:*threads_3*:*threads_4*:Tuning*:*Conserve*:Ensembles*)
+    set(filter_2 */${way}*-${slow})
+    set(filter_3 Agreement*/${way}*:Random*/${way}:Ranks*/${way}*-${slow})
+    set(filter_4 Agreement*/${way}_*tilted*:RandomSystems*/${way}:Ranks*/${way}*-${slow})
+    set(filter_8 Ranks*/${way}*)
+    foreach(ranks 2 3 4 8)
       fuse_test(${way}_${ranks}_ranks LABEL ${device}
                 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_styles>
-                        --gtest_filter=*/${way}*-*reduce*:*simd*:*threads_3*:Tuning*:*Conserve*:Ensembles*)
+                        --gtest_filter=${filter_${ranks}})
       set_tests_properties(${way}_${ranks}_ranks PROPERTIES PROCESSORS 2)
     endforeach()
-    foreach(reference mol-pair-lj_cut mol-pair-hybrid-overlay mol-pair-hybrid_multiple)
+    fuse_test(${way}_lists LABEL ${device} COMMAND test_kernels --gtest_filter=Lists.*/${way}*)
+foreach(reference mol-pair-lj_cut mol-pair-hybrid-overlay mol-pair-hybrid_multiple)
       file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
       fuse_test(${way}_${reference} LABEL ${device}
                 ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off"
@@ -109,3 +117,6 @@ foreach(script programs compiled_in)
             COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py")
 endforeach()
 set_tests_properties(compiled_in PROPERTIES PROCESSORS 2)
+
+# It counts the bins of LAMMPS's sort.
+set_source_files_properties(test_ranks.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)

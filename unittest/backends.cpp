@@ -60,8 +60,10 @@ std::vector<Backend> all_backends()
     if (plain.device == "cpu") {
       for (const char *simd : {"auto", "avx2", "sse4", "scalar"})
         add(std::string("simd ") + simd, 1);
-      for (const int threads : {2, 3}) add("", threads);
+      for (const int threads : {2, 3, 4}) add("", threads);
+      add("cells sparse", 1);
     } else {
+      add("cells sparse", 1);
       for (const char *reduce : {"shared", "shuffle"})
         for (int lanes = 1; lanes <= 32; lanes *= 2)
           add(std::string("reduce ") + reduce + " lanes " + std::to_string(lanes), 1);
@@ -71,9 +73,8 @@ std::vector<Backend> all_backends()
 }
 
 testing::AssertionResult ran_fused(const std::string &output, const Backend &backend,
-                                   std::string mode)
+                                   const std::string &mode)
 {
-  if (rank_count() > 1) mode = "host";
   const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));
   std::string wanted = "^FUSE: device=" + backend.device + " precision=" + backend.precision +
       " mode=" + mode +
@@ -82,6 +83,7 @@ testing::AssertionResult ran_fused(const std::string &output, const Backend &bac
   std::smatch pinned;
   if (std::regex_search(backend.options, pinned, std::regex("reduce (\\w+) lanes (\\d+)")))
     wanted += ".*lanes " + pinned.str(2) + ", reduce " + pinned.str(1);
+  if (backend.options == "cells sparse") wanted += ".*cells sparse";
   if (backend.threads > 1) wanted += ".*, " + std::to_string(backend.threads) + " threads";
   if (std::regex_search(summary, std::regex(wanted))) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "wanted\n" << wanted << "\nbut the summary is\n" << summary;

@@ -26,16 +26,16 @@ std::ostream &operator<<(std::ostream &out, const Backend &backend);
 
 // Each device in each precision.
 std::vector<Backend> main_backends();
-// Those again, with each instruction set, several threads, each number of lanes and each reduction.
+// Those again, with each instruction set, several threads, sparse cells, each number of lanes and each reduction.
 std::vector<Backend> all_backends();
 
 #define SKIP_IF_ABSENT(backend) \
   if (const std::string why = (backend).absence(); !why.empty()) GTEST_SKIP() << why
 
 // Checks the summary of the last run in `output`: the device, precision and mode, and that FUSE's
-// own kernel did the work. On several ranks, every run is in host mode.
+// own kernel did the work.
 testing::AssertionResult ran_fused(const std::string &output, const Backend &backend,
-                                   std::string mode);
+                                   const std::string &mode);
 
 // A test that is run for each of main_backends().
 class OnEachBackend : public testing::TestWithParam<Backend> {

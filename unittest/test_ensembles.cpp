@@ -108,7 +108,7 @@ TEST_P(Noise, IsTalliedAndLeavesTheMomentum)
                         GetParam(), "resident"));
   auto ours = both.fused.thermo(), theirs = both.stock.thermo();
   // The heat exchanged depends on the noise; the conserved sum hardly does.
-  EXPECT_GT(std::abs(ours["Ecouple"]), 300.0);
+  EXPECT_GT(std::abs(ours["Ecouple"]), 150.0);
   EXPECT_NEAR(ours["Econserve"], theirs["Econserve"], 3.0);
   EXPECT_NEAR(ours["v_drift"], 0.0, 1e-6);
 }

@@ -15,6 +15,7 @@
 #include <numeric>
 #include <random>
 #include <regex>
+#include <thread>
 
 using namespace fuse;
 using namespace fuse::gpu;
@@ -25,9 +26,10 @@ namespace {
 const char *const MACRO_KERNEL = R"(
 #include "gpu/kernels/aux_macros.h"
 KERNEL sum_entries(const Sizes sizes, const PairArgs args, GLOBAL const int4 *lists,
-                   GLOBAL const int *lengths, GLOBAL double *answers, GLOBAL double *block_sums)
+                   GLOBAL const int *lengths, GLOBAL double *answers, GLOBAL double *partial_sums)
 {
   declare_scratch(scratch);
+  const BlockSums block_sums = {partial_sums, BLOCK_COUNT};
   atom_info(sizes, i, lane, present);
   nbor_info(sizes, lists, lengths, i, lane, present, group, count, step);
   PairSums sums;
@@ -141,6 +143,7 @@ struct CountingRuntime final : Runtime {
   std::string compile(const std::string &source) override
   {
     compilations++;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
     return "binary\nof " + source + " for " + facts.identity;
   }
   std::unique_ptr<Program> load(const std::string &binary) override
@@ -171,9 +174,19 @@ TEST(KernelCache, CompilesOnlyWhatItHasNotKept)
   EXPECT_EQ(compilations_for("a"), 1);
 
   for (const auto &entry : std::filesystem::directory_iterator(folder + "/fuse"))
-    std::filesystem::resize_file(entry, entry.file_size() - 1);
+    if (entry.file_size()) std::filesystem::resize_file(entry, entry.file_size() - 1);
   EXPECT_EQ(compilations_for("a"), 1);
   EXPECT_EQ(compilations_for("a"), 0);
+
+  // Threads stand for ranks that start together.
+  std::array<CountingRuntime, 4> ranks;
+  std::vector<std::thread> threads;
+  threads.reserve(ranks.size());
+  for (CountingRuntime &rank : ranks) threads.emplace_back([&rank] { cached_program(rank, "c"); });
+  for (std::thread &thread : threads) thread.join();
+  int compilations = 0;
+  for (const CountingRuntime &rank : ranks) compilations += rank.compilations;
+  EXPECT_EQ(compilations, 1);
 
   // A file where the folder should be stands for a cache that cannot be written.
   std::filesystem::remove_all(folder);
@@ -181,6 +194,14 @@ TEST(KernelCache, CompilesOnlyWhatItHasNotKept)
   EXPECT_EQ(compilations_for("a"), 1);
   std::filesystem::remove(folder);
   setenv("XDG_CACHE_HOME", before.c_str(), 1);
+}
+
+TEST(DeviceMemory, SaysHowMuchWasNeeded)
+{
+  Device full(std::make_unique<CountingRuntime>());
+  EXPECT_THAT(
+      [&] { Array(full).reserve(std::size_t{32} << 20); },
+      testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("33 MiB more are needed")));
 }
 
 TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
@@ -221,7 +242,8 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
                             static_cast<Tally>(n % 5 % 4),
                             stages_of(n),
                             n % 8 > 2,
-                            n % 3 > 0};
+                            n % 3 > 0,
+                            n % 4 > 1};
       SCOPED_TRACE(path + "\n" + variant_header(variant));
       std::string log;
       EXPECT_FALSE(nvrtc_compile(kernel_source(variant), 90, log).empty());

@@ -56,6 +56,33 @@ class Scripts(unittest.TestCase):
         self.assertEqual(runs.read_thermo(output), runs.read_thermo(clean))
 
 
+class Ranks(unittest.TestCase):
+    def mpirun(self, script, **environment):
+        with tempfile.NamedTemporaryFile("w") as saved:
+            saved.write(script)
+            saved.flush()
+            words = ["-log", "none", "-sf", "fuse", "-in", saved.name]
+            return call("mpirun", "-n", "3", LMP, *words, **environment)
+
+    def test_error_on_the_last_rank_stops_all_with_its_message(self):
+        done = self.mpirun(
+            """boundary f p p
+            region box block 0 30 0 9 0 9
+            create_box 1 box
+            mass 1 1
+            create_atoms 1 single 26 4 4
+            velocity all set 400 0 0
+            pair_style lj/cut 2
+            pair_coeff * * 1 1
+            fix move all nve
+            fix wall all wall/lj126 xhi 27 0.001 0.1 0.2
+            run 1""",
+            FUSE_OPTIONS="device cpu strict yes",
+        )
+        self.assertNotEqual(done.returncode, 0)
+        self.assertRegex(done.stdout, "ERROR on proc 2: Particle on or inside fix wall")
+
+
 class PythonModule(unittest.TestCase):
     DRIVER = """
 from lammps import lammps

@@ -366,9 +366,7 @@ TEST_P(Fixes, LeaveTheEngineWhenTheBoxGetsTooThin)
   const std::string output = both.run(liquid(1, "block 0 2 0 5 0 5") + NVE +
                                       "fix it all deform 1 x scale 0.8 y volume\nrun 40");
   EXPECT_TRUE(ran_fused(output, GetParam(), "host"));
-  if (rank_count() == 1) {
-    EXPECT_THAT(output, ContainsRegex("from step [0-9]+, the box is thinner"));
-  }
+  EXPECT_THAT(output, ContainsRegex("from step [0-9]+, the box is thinner"));
   both.expect_same();
 }
 

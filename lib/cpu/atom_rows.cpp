@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <numeric>
+#include <stdexcept>
 #include <utility>
 
 namespace fuse::cpu {
@@ -22,11 +23,13 @@ void AtomRows::load(const HostAtoms &atoms)
   ncolumns = 0;
   images = -1;
   crossings.clear();
+  ghosts = {};
   for (int k = 0; k < 3; k++) state[ROW_X + k].reserve(padded());
   for (auto &row : labels) row.reserve(padded());
   std::iota(labels[ROW_INDEX].data(), labels[ROW_INDEX].data() + count, 0);
   upload(POSITION, atoms.x);
   upload(Label::Type, atoms.type);
+  ghosts = {atoms.halo, 0};
 }
 
 void AtomRows::take_charge(int columns, int first_image)
@@ -106,6 +109,10 @@ void AtomRows::permute(const Grid &grid)
       labels[ROW_INDEX][c * CLUSTER + a] = -1;
       labels[ROW_MASK][c * CLUSTER + a] = 0;
     }
+  if (!ghosts.halo) return;
+  // Padding writes to the spare entry at the front.
+  slot_of.resize(natoms + 1);
+  for (int s = 0; s < count; s++) slot_of[labels[ROW_INDEX][s] + 1] = s;
 }
 
 ZeroedArray<double> *AtomRows::rows_of(Field field)
@@ -118,7 +125,8 @@ void AtomRows::upload(Field field, const double *values)
 {
   ZeroedArray<double> *rows = rows_of(field);
   const std::size_t width = field.count;
-  const unsigned limit = field == POSITION ? natoms : nlocal;
+  const unsigned limit = field == POSITION && !ghosts.halo ? natoms : nlocal;
+  if (field == POSITION) ghosts.note_moved();
 
   for_each_range(threads, count, [&](int begin, int end) {
     const int *index = labels[ROW_INDEX].data();
@@ -132,7 +140,8 @@ void AtomRows::upload(Label label, const int *values)
 {
   const bool types = label == Label::Type;
   int *row = labels[types ? ROW_TYPE : ROW_MASK].data();
-  const unsigned limit = types ? natoms : nlocal;
+  const unsigned limit = types && !ghosts.halo ? natoms : nlocal;
+  if (types) ghosts.note_retyped();
   for_each_range(threads, count, [&](int begin, int end) {
     const int *index = labels[ROW_INDEX].data();
     for (int s = begin; s < end; s++)
@@ -163,9 +172,59 @@ void AtomRows::reserve_answers(int rows)
   for (int r = 0; r < rows; r++) answers[r].reserve(padded());
 }
 
-BlockRows AtomRows::block(int number) const
+bool AtomRows::send_halo()
 {
-  const std::size_t first = static_cast<std::size_t>(number) * BLOCK_SLOTS;
+  halo_width = ghosts.take_width();
+  if (!halo_width) return false;
+  const std::vector<int> &sent = ghosts.halo->sent;
+  outgoing.resize(sent.size() * halo_width);
+  incoming.resize(ghosts.halo->images.size() * halo_width);
+  for_each_range(threads, static_cast<int>(sent.size()), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t n = begin; n < end; n++) {
+      const int s = slot_of[sent[n] + 1];
+      for (int k = 0; k < 3; k++) outgoing[n * halo_width + k] = state[ROW_X + k][s];
+      if (halo_width > 3) outgoing[n * halo_width + 3] = labels[ROW_TYPE][s];
+    }
+  });
+  ghosts.halo->start(outgoing.data(), incoming.data(), halo_width);
+  return true;
+}
+
+void AtomRows::receive_halo()
+{
+  ghosts.halo->finish();
+  double shifts[FUSE_IMAGES][3];
+  image_shifts(ghosts.halo->box(), 1.0, shifts);
+  const std::vector<int> &seen_in = ghosts.halo->images;
+  for_each_range(threads, natoms - nlocal, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t n = begin; n < end; n++) {
+      const int s = slot_of[nlocal + n + 1];
+      for (int k = 0; k < 3; k++)
+        state[ROW_X + k][s] = incoming[n * halo_width + k] + shifts[seen_in[n]][k];
+      if (halo_width > 3) labels[ROW_TYPE][s] = static_cast<int>(incoming[n * halo_width + 3]);
+    }
+  });
+}
+
+void AtomRows::check(const Pass &pass, int ntypes) const
+{
+  const auto copy = [this](int row) {
+    return std::vector<int>(labels[row].data(), labels[row].data() + count);
+  };
+  check_rows(pass, copy(ROW_INDEX), copy(ROW_TYPE), natoms, ntypes, ncolumns, images);
+  const auto check_room = [this](const ZeroedArray<double> *rows, int used) {
+    for (int r = 0; r < used; r++)
+      if (rows[r].bytes() < static_cast<double>(sizeof(double) * padded()))
+        throw std::logic_error("a row is too short");
+  };
+  check_room(state, pass.stages.empty() ? ROW_V : STATE_ROWS);
+  check_room(hold, 3);
+  check_room(extra, ncolumns);
+}
+
+BlockRows AtomRows::rows_from(int cluster) const
+{
+  const std::size_t first = static_cast<std::size_t>(cluster) * CLUSTER;
   const auto start = [first](const auto &row) { return row.data() ? row.data() + first : nullptr; };
   BlockRows rows;
   for (int r = 0; r < STATE_ROWS; r++) rows.state[r] = start(state[r]);

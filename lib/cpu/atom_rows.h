@@ -29,9 +29,15 @@ class AtomRows {
   std::vector<int64> take_crossings();
 
   void reserve_answers(int rows);
-  BlockRows block(int number) const;
+  BlockRows rows_from(int cluster) const;
   Grid::Slots slots() const;
   double bytes() const;
+  void check(const Pass &pass, int ntypes) const;
+
+  // Starts an exchange if the ghosts are stale, and returns whether it did.
+  bool send_halo();
+  void receive_halo();
+  GhostState ghosts;
 
  private:
   template <class T> void permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source);
@@ -44,6 +50,10 @@ class AtomRows {
   int ncolumns = 0, images = -1;
   ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], extra[Columns::MAX], spare;
   ZeroedArray<int> labels[LABEL_ROWS], spare_label;
+
+  std::vector<int> slot_of;    // by host index; only with a halo
+  std::vector<double> outgoing, incoming;
+  int halo_width = 0;
   std::vector<int64> crossings;    // by host index
 };
 

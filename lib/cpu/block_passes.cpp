@@ -110,7 +110,11 @@ bool any_past(double trigger_sq, const BlockRows &rows, int slots)
           hn::Sub(hn::Load(d, rows.state[ROW_X + k] + s), hn::Load(d, rows.hold[k] + s));
       moved_sq = hn::MulAdd(moved, moved, moved_sq);
     }
-    past = hn::Or(past, hn::Gt(moved_sq, hn::Set(d, trigger_sq)));
+    // Ghosts and padding are in no group.
+    const hn::RebindToSigned<D> di;
+    const auto mask = hn::PromoteTo(di, hn::Load(hn::Rebind<std::int32_t, D>(), rows.mask + s));
+    const auto owned = hn::RebindMask(d, hn::TestBit(mask, hn::Set(di, 1)));
+    past = hn::Or(past, hn::And(owned, hn::Gt(moved_sq, hn::Set(d, trigger_sq))));
   }
   return !hn::AllFalse(d, past);
 }

@@ -1,14 +1,12 @@
 #include "cpu/cpu_engine.h"
 
 #include "cpu/atom_rows.h"
-#include "cpu/loops.h"
+#include "cpu/block_lists.h"
 #include "cpu/parallel.h"
-#include "cpu/tile_filter.h"
 
 #include <hwy/targets.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <map>
 #include <optional>
@@ -18,16 +16,9 @@
 namespace fuse::cpu {
 namespace {
 
-// One thread's share of the blocks, and its working memory. Aligned so that no two threads write
-// to one cache line.
-struct alignas(64) Share {
-  int first_block = 0, last_block = 0;
-  std::vector<char> reaches;    // by block: whether this share's tiles put forces there
+// What one thread gathers in a sweep. Aligned so that no two threads write to one cache line.
+struct alignas(64) Worker {
   ZeroedArray<char> wide;
-  ZeroedArray<int> warm_until;    // by cluster
-  std::vector<std::uint32_t> cold;
-  SearchScratch scratch;
-  BlockList filtered;
   std::array<double, SUMS + Pass::MAX_SUMS> results{};
   bool triggered = false;
 };
@@ -38,7 +29,10 @@ template <class T> struct Tables {
 
 class CpuEngine final : public Engine {
  public:
-  explicit CpuEngine(int threads) : threads(threads), atoms(threads), shares(threads) {}
+  CpuEngine(int threads, CellLayout layout) :
+      threads(threads), atoms(threads), grid(layout), lists(threads), workers(threads)
+  {
+  }
 
   // Padding can make four slots of an atom, and slots are counted in an int.
   int max_atoms(bool) const override { return (1 << 29) - BLOCK_SLOTS; }
@@ -46,10 +40,11 @@ class CpuEngine final : public Engine {
   double host_bytes() const override;
 
   void set_potential(const Potential &next) override;
-  void set_frame(const Frame &next) override { frame = next; }
+  void set_frame(const Frame &next) override;
   void arrange(const HostAtoms &host, const Frame &box, Links next, Precision precision) override;
   void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
   bool rearrange(Precision precision) override;
+  std::vector<ListedPair> listed_pairs() override { return lists.pairs(grid, atoms.slots()); }
 
   void upload(Field field, const double *values) override;
   void upload(Label label, const int *values) override;
@@ -61,21 +56,13 @@ class CpuEngine final : public Engine {
   bool triggered() override;
 
  private:
-  static int blocks_for(int clusters) { return (clusters + BLOCK - 1) / BLOCK; }
-  static int block_end(int block, int clusters) { return std::min((block + 1) * BLOCK, clusters); }
-
   void sort_and_list(Precision precision);
-  template <class T> void build_lists();
-  void divide_work();
-  // A cluster takes about 700 bytes a step, and prefetching costs 5% where L3 holds them all.
-  bool exceeds_cache() const { return grid.clusters() > 30000; }
-  void find_cold_clusters(Share &share);
-  Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
   void reserve_positions(Precision precision);
-  void pack_block(int block, Precision precision);
+  void pack_clusters(int first, int last, Precision precision);
   template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
+  Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
   template <class T> void add_forces(const Sweep &sweep);
-  void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Share &share);
+  void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker);
 
   const int threads;
   Potential potential;
@@ -88,29 +75,25 @@ class CpuEngine final : public Engine {
   AtomRows atoms;
   Grid grid;
   TileFilter filter;
+  BlockLists lists;
   int sorts = 0;
 
   ZeroedArray<char> positions;        // ClusterPos of one precision
   std::optional<Precision> packed;    // that precision, while they match the rows
-  std::vector<BlockList> lists;
-  std::vector<char> contested;    // by block: another share puts forces there, or reads it
-  std::vector<Share> shares;
+  std::vector<Worker> workers;
   std::vector<double> results;
 };
 
 std::string CpuEngine::describe() const
 {
   return std::string(instruction_set()) + ", " + std::to_string(threads) +
-      (threads == 1 ? " thread" : " threads");
+      (threads == 1 ? " thread" : " threads") +
+      (grid.is_sparse() ? ", cells sparse" : ", cells dense");
 }
 
 double CpuEngine::host_bytes() const
 {
-  double total = atoms.bytes() + grid.bytes() + positions.bytes() + shares[0].wide.bytes();
-  for (const BlockList &list : lists)
-    total += static_cast<double>(sizeof list + sizeof(Tile) * list.tiles.capacity() +
-                                 sizeof(Run) * list.runs.capacity());
-  return total;
+  return atoms.bytes() + grid.bytes() + lists.bytes() + positions.bytes() + workers[0].wide.bytes();
 }
 
 void CpuEngine::set_potential(const Potential &next)
@@ -120,6 +103,12 @@ void CpuEngine::set_potential(const Potential &next)
             {next.force_table<double>(), next.list_table<double>()}};
   mixed_quantum = next.scales(Precision::Mixed).quantum;
   packed.reset();
+}
+
+void CpuEngine::set_frame(const Frame &next)
+{
+  frame = next;
+  atoms.ghosts.note_moved();
 }
 
 void CpuEngine::upload(Field field, const double *values)
@@ -163,12 +152,13 @@ void CpuEngine::sort_and_list(Precision precision)
   atoms.permute(grid);
   std::copy_n(frame.lo, 3, origin.begin());
   packed.reset();
-  if (!links.atoms.empty()) filter.prepare(links, atoms.slots(), frame);
+  const TileFilter *special = links.atoms.empty() ? nullptr : &filter;
+  if (special) filter.prepare(links, atoms.slots(), frame);
   if (precision == Precision::Mixed && grid.is_fine())
-    build_lists<float>();
+    lists.build(grid, tile_input(std::get<Tables<float>>(tables).list), special);
   else
-    build_lists<double>();
-  divide_work();
+    lists.build(grid, tile_input(std::get<Tables<double>>(tables).list), special);
+  if (CHECKS_INDEXES) check_pairs(listed_pairs(), atoms.slots().nlocal, atoms.slots().natoms);
 }
 
 void CpuEngine::reserve_positions(Precision precision)
@@ -178,15 +168,15 @@ void CpuEngine::reserve_positions(Precision precision)
       (precision == Precision::Mixed ? sizeof(ClusterPos<float>) : sizeof(ClusterPos<double>)));
 }
 
-void CpuEngine::pack_block(int block, Precision precision)
+void CpuEngine::pack_clusters(int first, int last, Precision precision)
 {
-  const int first = block * BLOCK, count = block_end(block, grid.clusters()) - first;
   void *start = positions.data();
   if (precision == Precision::Mixed)
-    pack_positions(atoms.block(block), count, origin, mixed_quantum,
+    pack_positions(atoms.rows_from(first), last - first, origin, mixed_quantum,
                    static_cast<ClusterPos<float> *>(start) + first);
   else
-    pack_positions(atoms.block(block), count, static_cast<ClusterPos<double> *>(start) + first);
+    pack_positions(atoms.rows_from(first), last - first,
+                   static_cast<ClusterPos<double> *>(start) + first);
 }
 
 template <class T> TileInput<T> CpuEngine::tile_input(const TypeTable<T> &table)
@@ -194,7 +184,8 @@ template <class T> TileInput<T> CpuEngine::tile_input(const TypeTable<T> &table)
   if (packed != PRECISION_OF<T>) {
     reserve_positions(PRECISION_OF<T>);
     for_each_range(threads, blocks_for(grid.clusters()), [&](int begin, int end) {
-      for (int block = begin; block < end; block++) pack_block(block, PRECISION_OF<T>);
+      for (int block = begin; block < end; block++)
+        pack_clusters(block * BLOCK, block_end(block, grid.clusters()), PRECISION_OF<T>);
     });
     packed = PRECISION_OF<T>;
   }
@@ -203,104 +194,29 @@ template <class T> TileInput<T> CpuEngine::tile_input(const TypeTable<T> &table)
   return in;
 }
 
-template <class T> void CpuEngine::build_lists()
-{
-  const TypeTable<T> &table = std::get<Tables<T>>(tables).list;
-  const TileInput<T> in = tile_input(table);
-  const SearchLoop<T> search = search_loop(table);
-  const int blocks = blocks_for(grid.owned_clusters());
-  lists.resize(blocks);
-  std::atomic<int> next{0};
-  for_each_share(threads, [&](int t) {
-    Share &share = shares[t];
-    for (int block = next++; block < blocks; block = next++) {
-      const int first = block * BLOCK, last = block_end(block, grid.owned_clusters());
-      search(grid, in, first, last, share.scratch);
-      const BlockList *found = &share.scratch.list;
-      if (!links.atoms.empty()) {
-        filter.apply(*found, first, last, share.filtered);
-        found = &share.filtered;
-      }
-      BlockList &list = lists[block];
-      const std::size_t size = found->runs.empty() ? 0 : found->runs.back().end;
-      list.tiles.clear();
-      if (size > list.tiles.capacity()) list.tiles.reserve(size + size / 16);
-      list.tiles.assign(found->tiles.data(), found->tiles.data() + size);
-      list.runs = found->runs;
-      std::copy_n(found->run_end, last - first, list.run_end);
-    }
-  });
-}
-
-// Gives each thread a range of blocks with an equal number of tiles.
-void CpuEngine::divide_work()
-{
-  const int blocks = static_cast<int>(lists.size());
-  const auto cost = [&](int block) { return lists[block].tiles.size() + 4 * BLOCK; };
-  std::size_t total = 0, done = 0;
-  for (int block = 0; block < blocks; block++) total += cost(block);
-  for (int t = 0, block = 0; t < threads; t++) {
-    shares[t].first_block = block;
-    for (; block < blocks && done < total * (t + 1) / threads; block++) done += cost(block);
-    shares[t].last_block = block;
-  }
-
-  if (exceeds_cache()) for_each_share(threads, [&](int t) { find_cold_clusters(shares[t]); });
-  contested.assign(blocks, 0);
-  if (threads == 1) return;
-  for_each_share(threads, [&](int t) {
-    Share &share = shares[t];
-    share.reaches.assign(blocks_for(grid.clusters()), 0);
-    for (int block = share.first_block; block < share.last_block; block++)
-      for (const Tile &tile : lists[block].tiles) share.reaches[tile.j / BLOCK] = 1;
-  });
-  for (const Share &share : shares)
-    for (int block = share.last_block; block < blocks; block++)
-      if (share.reaches[block]) contested[block] = 1;
-}
-
-void CpuEngine::find_cold_clusters(Share &share)
-{
-  // About as many blocks as pass through a core's L2 cache before a line is evicted.
-  constexpr int WARM_BLOCKS = 12;
-  share.warm_until.reserve(grid.clusters());
-  int *const warm_until = share.warm_until.data();
-  std::vector<std::uint32_t> &found = share.cold;
-  for (int block = share.first_block; block < share.last_block; block++) {
-    BlockList &list = lists[block];
-    if (found.size() < list.tiles.size()) found.resize(list.tiles.size());
-    std::uint32_t *out = found.data();
-    for (const Tile &tile : list.tiles) {
-      *out = tile.j;
-      // Entries left from earlier lists can only cost a prefetch.
-      out += static_cast<unsigned>(warm_until[tile.j] - block) > WARM_BLOCKS;
-      warm_until[tile.j] = block + WARM_BLOCKS;
-    }
-    list.cold.assign(found.data(), out);
-  }
-}
-
 Lookahead CpuEngine::lookahead(int block, const BlockRows &rows, const Pass &tail) const
 {
   Lookahead ahead;
-  if (!exceeds_cache() || block + 1 == static_cast<int>(lists.size())) return ahead;
-  ahead.next = &lists[block + 1];
+  if (!lists.prefetches || block + 1 == static_cast<int>(lists.owned.size())) return ahead;
+  ahead.next = &lists.owned[block + 1];
   if (tail.stages.empty()) return ahead;
-  for (const double *row : rows.state) ahead.rows[ahead.nrows++] = row;
+  for (int r = tail.reads() & USES_X ? ROW_X : ROW_V; r < STATE_ROWS; r++)
+    ahead.rows[ahead.nrows++] = rows.state[r];
   for (int k = 0; k < 3 && tail.watches(); k++) ahead.rows[ahead.nrows++] = rows.hold[k];
   return ahead;
 }
 
-void CpuEngine::finish_block(const Sweep &sweep, int block, const BlockRows &rows, Share &share)
+void CpuEngine::finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker)
 {
-  const int slots = (block_end(block, grid.owned_clusters()) - block * BLOCK) * CLUSTER;
-  share.triggered |=
-      run_pass(sweep.pass, rows, slots, share.results.data() + sweep.tally_results());
-  if (sweep.pass.moves()) pack_block(block, sweep.precision);
+  const int first = block * BLOCK, last = block_end(block, grid.owned_clusters());
+  worker.triggered |= run_pass(sweep.pass, rows, (last - first) * CLUSTER,
+                               worker.results.data() + sweep.tally_results());
+  if (sweep.pass.moves()) pack_clusters(first, last, sweep.precision);
 }
 
 template <class T> void CpuEngine::add_forces(const Sweep &sweep)
 {
+  const bool ghosts_are_coming = atoms.send_halo();
   const Evaluation &evaluation = *sweep.forces;
   const TypeTable<T> &table = std::get<Tables<T>>(tables).force;
   const ForceInput<T> in{tile_input(table), potential.scales(sweep.precision),
@@ -311,79 +227,85 @@ template <class T> void CpuEngine::add_forces(const Sweep &sweep)
   atoms.reserve_answers(nrows);
 
   for_each_share(threads, [&](int t) {
-    Share &share = shares[t];
-    share.wide.reserve(WIDE_BYTES * nrows * owned);
+    Worker &worker = workers[t];
+    worker.wide.reserve(WIDE_BYTES * nrows * owned);
     alignas(64) double passing[FORCE_ROWS][BLOCK_SLOTS] = {};
-    for (int block = share.first_block; block < share.last_block; block++) {
+    for (int block = lists.shares[t].first_block; block < lists.shares[t].last_block; block++) {
       const int first = block * BLOCK, last = block_end(block, owned);
-      BlockRows rows = atoms.block(block);
-      loops.add(in, lists[block], lookahead(block, rows, sweep.pass), first, last,
-                share.wide.data(), share.results.data());
-      if (!sweep.keeps_forces && !contested[block])
+      BlockRows rows = atoms.rows_from(first);
+      loops.add(in, lists.owned[block], lookahead(block, rows, sweep.pass), first, last,
+                worker.wide.data(), worker.results.data());
+      if (!sweep.keeps_forces && !lists.is_late[block])
         for (int k = 0; k < FORCE_ROWS; k++) rows.answers[ROW_F + k] = passing[k];
-      loops.drain(in.scales, share.wide.data(), first, last, rows.answers, false);
-      if (!contested[block]) finish_block(sweep, block, rows, share);
+      loops.drain(in.scales, worker.wide.data(), first, last, rows.answers, false);
+      if (!lists.is_late[block]) finish_block(sweep, block, rows, worker);
     }
   });
-  if (threads == 1) return;
 
-  // Blocks that several threads reach wait until all are done, and sum in a fixed order.
-  std::vector<int> waiting;
-  for (int block = 0; block < static_cast<int>(lists.size()); block++)
-    if (contested[block]) waiting.push_back(block);
+  if (ghosts_are_coming) {
+    atoms.receive_halo();
+    pack_clusters(owned, grid.clusters(), sweep.precision);
+  }
+  if (lists.late.empty()) return;
+  // Each late block has one thread, which adds the others' parts in a fixed order.
   for_each_share(threads, [&](int t) {
-    for (std::size_t n = waiting.size() * t / threads; n < waiting.size() * (t + 1) / threads;
+    for (std::size_t n = lists.late.size() * t / threads; n < lists.late.size() * (t + 1) / threads;
          n++) {
-      const int block = waiting[n];
-      const BlockRows rows = atoms.block(block);
-      for (const Share &other : shares)
-        if (other.last_block <= block && other.reaches[block])
-          loops.drain(in.scales, other.wide.data(), block * BLOCK, block_end(block, owned),
-                      rows.answers, true);
-      finish_block(sweep, block, rows, shares[t]);
+      const int block = lists.late[n], first = block * BLOCK, last = block_end(block, owned);
+      const BlockRows rows = atoms.rows_from(first);
+      const bool has_ghosts = !lists.ghosts[block].runs.empty();
+      if (has_ghosts)
+        loops.add(in, lists.ghosts[block], {}, first, last, workers[t].wide.data(),
+                  workers[t].results.data());
+      for (int other = 0; other < threads; other++)
+        if (lists.shares[other].reaches[block] || (other == t && has_ghosts))
+          loops.drain(in.scales, workers[other].wide.data(), first, last, rows.answers, true);
+      finish_block(sweep, block, rows, workers[t]);
     }
   });
 }
 
 void CpuEngine::run(const Sweep &sweep)
 {
-  for (Share &share : shares) {
-    share.results = {};
-    share.triggered = false;
+  if (CHECKS_INDEXES) atoms.check(sweep.pass, std::get<Tables<double>>(tables).list.ntypes);
+  for (Worker &worker : workers) {
+    worker.results = {};
+    worker.triggered = false;
   }
   if (!sweep.forces) {
-    if (sweep.pass.moves()) {
-      reserve_positions(sweep.precision);
-      packed = sweep.precision;
-    }
+    if (sweep.pass.moves() && packed != sweep.precision) packed.reset();
+    if (sweep.pass.moves()) reserve_positions(sweep.precision);
     for_each_share(threads, [&](int t) {
-      for (int block = shares[t].first_block; block < shares[t].last_block; block++)
-        finish_block(sweep, block, atoms.block(block), shares[t]);
+      for (int block = lists.shares[t].first_block; block < lists.shares[t].last_block; block++)
+        finish_block(sweep, block, atoms.rows_from(block * BLOCK), workers[t]);
     });
   } else if (sweep.precision == Precision::Mixed) {
     add_forces<float>(sweep);
   } else {
     add_forces<double>(sweep);
   }
+  if (sweep.pass.moves()) atoms.ghosts.note_moved();
   for (int n = 0, count = sweep.results(); n < count; n++) {
     results.push_back(0.0);
-    for (const Share &share : shares) results.back() += share.results[n];
+    for (const Worker &worker : workers) results.back() += worker.results[n];
   }
 }
 
 bool CpuEngine::triggered()
 {
-  return std::any_of(shares.begin(), shares.end(), [](const Share &s) { return s.triggered; });
+  return std::any_of(workers.begin(), workers.end(),
+                     [](const Worker &worker) { return worker.triggered; });
 }
 
 }    // namespace
 }    // namespace fuse::cpu
 
-std::unique_ptr<fuse::Engine> fuse::make_cpu_engine(int threads, const std::string &widest)
+std::unique_ptr<fuse::Engine> fuse::make_cpu_engine(int threads, const std::string &widest,
+                                                    CellLayout layout)
 {
   // Highway numbers its targets from the best to the worst.
   const std::map<std::string, std::int64_t> limits{
       {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, {"scalar", HWY_EMU128}};
   hwy::DisableTargets(limits.count(widest) ? limits.at(widest) - 1 : 0);
-  return std::make_unique<cpu::CpuEngine>(threads);
+  return std::make_unique<cpu::CpuEngine>(threads, layout);
 }

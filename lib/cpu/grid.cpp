@@ -19,9 +19,10 @@ int bits_for(double count)
   return count > 1.0 ? std::ilogb(count - 1.0) + 1 : 0;
 }
 
-int floor_div(int a, int b)
+// -1, 0 or 1 times round the box.
+int turn_of(int at, int count)
 {
-  return (a >= 0 ? a : a - b + 1) / b;
+  return at < 0 ? -1 : at >= count ? 1 : 0;
 }
 
 }    // namespace
@@ -50,11 +51,20 @@ void Grid::measure_density(const Slots &slots, const Frame &box, int dimension, 
   density = local > 1.5 * n / volume ? local : n / volume;
 }
 
-void Grid::choose_bins(int slots, int dimension)
+// Ghosts lie beyond the faces of axes that do not wrap. With those axes across the columns, fewest
+// blocks have to wait for ghosts.
+void Grid::choose_axes(const Slots &slots, int dimension)
 {
   axis[0] = dimension == 3 ? 1 : 2;
   axis[1] = 0;
   axis[2] = dimension == 3 ? 2 : 1;
+  if (slots.natoms > slots.nlocal)
+    std::stable_partition(axis + 3 - dimension, axis + 3,
+                          [this](int k) { return !frame.wraps[k]; });
+}
+
+void Grid::choose_bins(int slots, int dimension)
+{
   slot_bits = bits_for(slots);
   // Cubic clusters give the fewest tiles. The lower bound keeps a collapsed system's stencil small.
   double width =
@@ -86,6 +96,7 @@ void Grid::sort(const Slots &slots, const Frame &box, int dimension, double list
 {
   frame = box;
   reach = list_reach;
+  choose_axes(slots, dimension);
   choose_bins(slots.count, dimension);
   const int key_bits = bits[0] + bits[1] + bits[2] + 2;
   items.resize(slots.count);
@@ -105,6 +116,28 @@ void Grid::sort(const Slots &slots, const Frame &box, int dimension, double list
   });
   radix_sort(items, spare, slot_bits, key_bits, threads);
   cut_clusters(slots.natoms);
+  index_columns(slots.natoms);
+  stencil = radius_stencil(reach * SEARCH_MARGIN, {bin_size[2], bin_size[1], bin_size[0]},
+                           frame.tilted, {bins[2], bins[1], bins[0]});
+}
+
+void Grid::index_columns(int natoms)
+{
+  table.clear();
+  // A column is as long as the box, so it stands for a row of cells.
+  const double cells =
+      std::ldexp(std::max(bins[2] / HEIGHT_BINS_PER_WIDTH, 1.0), bits[0] + bits[1]);
+  if (fuse::is_sparse(layout, cells, natoms)) return;
+  table.assign(column_key(true, 0, 0) * 2, -1);
+  for (std::size_t n = 0; n + 1 < columns.size(); n++) table[columns[n].key] = static_cast<int>(n);
+}
+
+int Grid::find_column(std::uint64_t key) const
+{
+  if (!table.empty()) return table[key];
+  const auto found = std::partition_point(columns.begin(), columns.end(),
+                                          [=](const Column &c) { return c.key < key; });
+  return found->key == key ? static_cast<int>(found - columns.begin()) : -1;
 }
 
 void Grid::cut_clusters(int natoms)
@@ -145,67 +178,52 @@ int Grid::column_of(int cluster) const
   return static_cast<int>(after - columns.begin()) - 1;
 }
 
-// A step is a distance in columns; a turn is -1, 0 or 1 times round the box.
-void Grid::add_candidates(const Column *other, int row_step, int place_step, int row_turn,
-                          int place_turn, std::vector<Candidate> &out) const
-{
-  const double range = reach * SEARCH_MARGIN;
-  const double row_gap = std::max(std::abs(row_step) - 1, 0) * bin_size[0];
-  const double place_gap = std::max(std::abs(place_step) - 1, 0) * bin_size[1];
-  const double left_sq =
-      range * range - (frame.tilted ? 0.0 : row_gap * row_gap + place_gap * place_gap);
-  if (left_sq < 0.0) return;
-  const int height_reach =
-      static_cast<int>(std::min(std::sqrt(left_sq) / bin_size[2] + 1.0, 1.0 * bins[2]));
-  const int turns = frame.wraps[axis[2]];
-  for (int turn = -turns; turn <= turns; turn++) {
-    int steps[3];
-    steps[axis[0]] = row_turn;
-    steps[axis[1]] = place_turn;
-    steps[axis[2]] = turn;
-    out.push_back({other[0].first, other[1].first, turn * bins[2], height_reach,
-                   static_cast<std::uint8_t>(image_code(steps[0], steps[1], steps[2])),
-                   other->first >= nowned});
-  }
-}
-
 void Grid::candidates(int column, std::vector<Candidate> &out) const
 {
   out.clear();
   const std::uint64_t key = columns[column].key;
-  const int at[2] = {static_cast<int>(key >> bits[1]),
-                     static_cast<int>(key & ((std::uint64_t{1} << bits[1]) - 1))};
-  int lo[2], hi[2];
-  for (int a = 0; a < 2; a++) {
-    const int steps =
-        static_cast<int>(std::min(reach * SEARCH_MARGIN / bin_size[a] + 1.0, 1.0 * bins[a]));
-    lo[a] = frame.wraps[axis[a]] ? at[a] - steps : std::max(at[a] - steps, 0);
-    hi[a] = frame.wraps[axis[a]] ? at[a] + steps : std::min(at[a] + steps, bins[a] - 1);
-  }
+  const int row = static_cast<int>(key >> bits[1]),
+            place = static_cast<int>(key & ((std::uint64_t{1} << bits[1]) - 1));
+  bool one_image = true;
   for (int ghost = 0; ghost <= (nowned < clusters()); ghost++)
-    for (int row = lo[0]; row <= hi[0]; row++)
-      for (int turn = floor_div(lo[1], bins[1]); turn <= floor_div(hi[1], bins[1]); turn++) {
-        const int row_turn = floor_div(row, bins[0]), origin = turn * bins[1];
-        const std::uint64_t row_key = column_key(ghost, row - row_turn * bins[0], 0);
-        const std::uint64_t first = row_key + std::max(lo[1] - origin, 0);
-        const std::uint64_t last = row_key + std::min(hi[1] - origin, bins[1] - 1);
-        if (last < key) continue;
-        const Column *other = std::partition_point(&columns[column], &columns.back(),
-                                                   [=](const Column &c) { return c.key < first; });
-        for (; other->key <= last; other++)
-          add_candidates(other, row - at[0],
-                         static_cast<int>(other->key - row_key) + origin - at[1], row_turn, turn,
-                         out);
-      }
-  std::sort(out.begin(), out.end(), [](const Candidate &a, const Candidate &b) {
-    return std::tie(a.ghost, a.image, a.begin) < std::tie(b.ghost, b.image, b.begin);
-  });
+    for (const StencilRow &step : stencil) {
+      int turns[3] = {};
+      const int row_turn = turns[axis[0]] = turn_of(row + step.c, bins[0]);
+      const int place_turn = turns[axis[1]] = turn_of(place + step.b, bins[1]);
+      if ((row_turn && !frame.wraps[axis[0]]) || (place_turn && !frame.wraps[axis[1]])) continue;
+      const std::uint64_t wanted = column_key(ghost, row + step.c - row_turn * bins[0],
+                                              place + step.b - place_turn * bins[1]);
+      const int other = wanted < key ? -1 : find_column(wanted);
+      if (other < 0) continue;
+      one_image &= !row_turn && !place_turn;
+      out.push_back({columns[other].first, columns[other + 1].first, 0, step.reach,
+                     static_cast<std::uint8_t>(image_code(turns[0], turns[1], turns[2])),
+                     ghost == 1});
+    }
+  if (!one_image)
+    std::sort(out.begin(), out.end(), [](const Candidate &a, const Candidate &b) {
+      return std::tie(a.ghost, a.image, a.begin) < std::tie(b.ghost, b.image, b.begin);
+    });
+
+  // The same columns again, one period up and one down.
+  const std::size_t level = out.size();
+  for (int turn = -1; turn <= 1 && frame.wraps[axis[2]]; turn += 2) {
+    int turns[3] = {};
+    turns[axis[2]] = turn;
+    for (std::size_t n = 0; n < level; n++) {
+      Candidate moved = out[n];
+      moved.offset = turn * bins[2];
+      moved.image += image_code(turns[0], turns[1], turns[2]);
+      out.push_back(moved);
+    }
+  }
 }
 
 double Grid::bytes() const
 {
   return static_cast<double>(sizeof(std::uint64_t) * (items.capacity() + spare.capacity()) +
-                             sizeof(int) * (source.capacity() + 3 * bottom.capacity()) +
+                             sizeof(int) *
+                                 (table.capacity() + source.capacity() + 3 * bottom.capacity()) +
                              sizeof(Column) * columns.capacity());
 }
 

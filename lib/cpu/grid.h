@@ -2,6 +2,7 @@
 #define FUSE_CPU_GRID_H
 
 #include "cpu/clusters.h"
+#include "stencil.h"
 
 #include <cstdint>
 #include <vector>
@@ -17,13 +18,16 @@ struct Candidate {
   bool ghost;
 };
 
-// Sorts atoms into thin columns, by height, and cuts each column into clusters. Only occupied
-// columns are stored, so time and memory follow the number of atoms and not the volume. Owned
-// atoms and ghosts have separate columns, and the owned ones come first.
+// Sorts atoms into thin columns, by height, and cuts each column into clusters. A dense grid finds
+// a column in a table of all columns. A sparse one searches the occupied columns, so that time and
+// memory follow the number of atoms and not the volume. Owned atoms and ghosts have separate
+// columns, and the owned ones come first.
 class Grid {
  public:
   // Reads of the height arrays may run this far past a column.
   static constexpr int OVERREAD = 16;
+
+  explicit Grid(CellLayout layout) : layout(layout) {}
 
   struct Slots {
     const double *x[3];
@@ -45,6 +49,7 @@ class Grid {
   int height_bins() const { return bins[2]; }
   // Whether a search compares only atoms that fixed-point coordinates can tell apart.
   bool is_fine() const { return fine; }
+  bool is_sparse() const { return table.empty(); }
 
   int column_of(int cluster) const;
   int column_end(int column) const { return columns[column + 1].first; }
@@ -59,12 +64,14 @@ class Grid {
     int first;
   };
 
+  void choose_axes(const Slots &slots, int dimension);
   void choose_bins(int slots, int dimension);
   std::uint64_t column_key(bool ghost, int row, int place) const;
   void cut_clusters(int natoms);
-  void add_candidates(const Column *other, int row_step, int place_step, int row_turn,
-                      int place_turn, std::vector<Candidate> &out) const;
+  void index_columns(int natoms);
+  int find_column(std::uint64_t key) const;
 
+  const CellLayout layout;
   Frame frame{};
   double reach = 0.0, density = 0.0;
   // Grid axes: across rows of columns, along a row, and along a column.
@@ -74,6 +81,8 @@ class Grid {
   bool fine = true;
   std::vector<std::uint64_t> items, spare;
   std::vector<Column> columns;    // ends in a sentinel
+  std::vector<int> table;         // of a dense grid: by key, the column or -1
+  Stencil stencil;
   std::vector<int> source, bottom, top;
   std::vector<std::uint16_t> column_bits;
 };

@@ -18,7 +18,15 @@ const char *instruction_set();
 
 // Working memory of one thread.
 struct SearchScratch {
+  // The candidates of one image, or of the ghosts in one image.
+  struct Group {
+    int begin, end;
+    int lowest, highest;    // the heights of cluster i from which they can be reached
+  };
+
+  int column = -1, next_cluster = 0;    // that the candidates are ready for
   std::vector<Candidate> candidates;
+  std::vector<Group> groups;
   std::vector<int> found;
   BlockList list;
 };

@@ -222,6 +222,7 @@ void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &
   for (int i = first; i < last; i++) {
     const ClusterPos<T> &cluster = in.tiles.pos[i];
     if (ahead.next) look_ahead<T, rows_for(TALLY)>(ahead, i - first, in.tiles.pos, wide);
+    if (run == list.runs.data() + list.run_end[i - first]) continue;
     table.start_cluster(cluster);
     Sums own;
     for (const Run *runs_end = list.runs.data() + list.run_end[i - first]; run < runs_end; run++) {

@@ -67,19 +67,16 @@ HWY_INLINE bool lists_own_image(int image)
   return false;
 }
 
-// The candidates of one image, or of the ghosts in one image.
-struct Group {
-  int begin, end;
-  int lowest, highest;    // the heights of cluster i from which they can be reached
-};
+using Group = SearchScratch::Group;
 
-// Returns the most clusters that one search can find.
-int start_column(const Grid &grid, int cluster, std::vector<Candidate> &candidates,
-                 std::vector<Group> &groups)
+void start_column(const Grid &grid, int cluster, SearchScratch &scratch)
 {
-  grid.candidates(grid.column_of(cluster), candidates);
+  std::vector<Candidate> &candidates = scratch.candidates;
+  std::vector<Group> &groups = scratch.groups;
+  scratch.column = grid.column_of(cluster);
+  grid.candidates(scratch.column, candidates);
   groups.clear();
-  int total = 0;
+  std::size_t most_found = STEP;
   for (int n = 0; n < static_cast<int>(candidates.size()); n++) {
     Candidate &c = candidates[n];
     const int lowest = c.offset - c.reach, highest = c.offset + c.reach + grid.height_bins();
@@ -87,14 +84,14 @@ int start_column(const Grid &grid, int cluster, std::vector<Candidate> &candidat
       groups.push_back({n, n, lowest, highest});
     Group &group = groups.back();
     group = {group.begin, n + 1, std::min(group.lowest, lowest), std::max(group.highest, highest)};
-    total += c.end - c.begin;
-    // A block can start far up a long column.
-    const int start = grid.bottoms()[cluster] - c.offset - c.reach;
-    if (start > 0)
-      c.begin = static_cast<int>(
-          std::lower_bound(grid.tops() + c.begin, grid.tops() + c.end, start) - grid.tops());
+    most_found += c.end - c.begin;
+    // A thread can start far up a long column.
+    if (c.end - c.begin > 8 * STEP)
+      c.begin = static_cast<int>(std::lower_bound(grid.tops() + c.begin, grid.tops() + c.end,
+                                                  grid.bottoms()[cluster] - c.offset - c.reach) -
+                                 grid.tops());
   }
-  return total;
+  if (scratch.found.size() < most_found) scratch.found.resize(most_found);
 }
 
 template <class T, Lookup MODE>
@@ -104,23 +101,20 @@ void search_block(const Grid &grid, const TileInput<T> &in, int first, int last,
   constexpr unsigned ABOVE_DIAGONAL = 0x08CE;
   BlockList &list = scratch.list;
   list.runs.clear();
-  std::vector<Group> groups;
+  if (scratch.next_cluster != first) scratch.column = -1;
+  scratch.next_cluster = last;
   TypeLookup<T, 1, MODE> lookup(*in.table);
   const ClusterPos<T> *pos = in.pos;
   const std::uint16_t *occupied = grid.occupied();
   std::size_t used = 0;
 
-  for (int i = first, column_end = first; i < last; i++) {
-    if (i == column_end) {
-      const std::size_t most = start_column(grid, i, scratch.candidates, groups) + STEP;
-      if (scratch.found.size() < most) scratch.found.resize(most);
-      column_end = grid.column_end(grid.column_of(i));
-    }
+  for (int i = first; i < last; i++) {
+    if (scratch.column < 0 || i == grid.column_end(scratch.column)) start_column(grid, i, scratch);
     lookup.start_cluster(pos[i]);
     const int bottom = grid.bottoms()[i], top = grid.tops()[i];
     const unsigned rows = (1U << hwy::PopCount(occupied[i])) - 1;
 
-    for (const Group &group : groups) {
+    for (const Group &group : scratch.groups) {
       if (top < group.lowest || bottom > group.highest) continue;
       const Candidate &leader = scratch.candidates[group.begin];
       const int lowest = lists_own_image(leader.image) ? i : i + 1;

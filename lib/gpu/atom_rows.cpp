@@ -18,6 +18,7 @@ void AtomRows::load(const HostAtoms &atoms)
   sizes.natoms = atoms.nlocal + atoms.nghost;
   sizes.stride = (sizes.natoms + FUSE_INTERLEAVE - 1) / FUSE_INTERLEAVE * FUSE_INTERLEAVE;
   dynamic = false;
+  ghosts = {};
   sizes.columns = 0;
   sizes.images = -1;
   if (may_have_crossed) crossings.zero();
@@ -30,6 +31,7 @@ void AtomRows::load(const HostAtoms &atoms)
   device.launch(rows_variant(), "number_atoms", sizes.natoms, {sizes, *labels});
   upload(POSITION, atoms.x);
   upload(Label::Type, atoms.type);
+  ghosts = {atoms.halo, 0};
 }
 
 void AtomRows::take_charge(int columns, int images)
@@ -48,21 +50,25 @@ Array &AtomRows::group_of(Field field)
 
 void AtomRows::upload(Field field, const double *values)
 {
-  const int count = field == POSITION ? sizes.natoms : sizes.nlocal;
+  const int count = field == POSITION && !ghosts.halo ? sizes.natoms : sizes.nlocal;
   staging.write(values, sizeof(double) * field.count * count);
   device.launch(rows_variant(), "import_field", sizes.natoms,
                 {sizes, count, field.first, field.count, *labels, *staging, *group_of(field)});
-  if (field == POSITION) packed.reset();
+  if (!(field == POSITION)) return;
+  packed.reset();
+  ghosts.note_moved();
 }
 
 void AtomRows::upload(Label label, const int *values)
 {
   const int row = label == Label::Type ? ROW_TYPE : ROW_MASK;
-  const int count = label == Label::Type ? sizes.natoms : sizes.nlocal;
+  const int count = label == Label::Type && !ghosts.halo ? sizes.natoms : sizes.nlocal;
   staging.write(values, sizeof(int) * count);
   device.launch(rows_variant(), "import_label", sizes.natoms,
                 {sizes, count, row, *staging, *labels});
-  if (label == Label::Type) packed.reset();
+  if (label != Label::Type) return;
+  packed.reset();
+  ghosts.note_retyped();
 }
 
 void AtomRows::download(Field field, double *values)
@@ -88,6 +94,7 @@ void AtomRows::set_frame(const Frame &next)
 {
   if (!std::equal(next.h, next.h + 6, frame.h)) shifts_format.reset();
   frame = next;
+  ghosts.note_moved();
 }
 
 void AtomRows::set_quantum(double mixed_quantum)
@@ -107,6 +114,26 @@ void AtomRows::prepare_packing(Precision precision)
   device.launch(rows_variant(precision), "make_shifts", FUSE_IMAGES,
                 {frame, packing.per_quantum, *shifts});
   shifts_format = precision;
+}
+
+void AtomRows::check(const Sweep &sweep, int ntypes) const
+{
+  const std::size_t row = sizeof(double) * sizes.stride;
+  const std::size_t packed_bytes = (sweep.precision == Precision::Mixed ? 2 : 4) * row;
+  state.expect(STATE_ROWS * row);
+  hold.expect(3 * row);
+  extra.expect(sizes.columns * row);
+  answers.expect(
+      (sweep.forces && sweep.forces->tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS) * row);
+  if (sweep.forces || sweep.pass.moves()) positions.expect(packed_bytes);
+  if (sweep.forces && sweep.pass.moves()) next_positions.expect(packed_bytes);
+  const std::vector<int> all = labels.first<int>(std::size_t{LABEL_ROWS} * sizes.stride);
+  const auto copy = [&](int r) {
+    return std::vector<int>(all.data() + r * sizes.stride,
+                            all.data() + r * sizes.stride + sizes.natoms);
+  };
+  check_rows(sweep.pass, copy(ROW_INDEX), copy(ROW_TYPE), sizes.natoms, ntypes, sizes.columns,
+             sizes.images);
 }
 
 void AtomRows::pack(Precision precision)

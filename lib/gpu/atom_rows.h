@@ -28,6 +28,7 @@ class AtomRows {
   void prepare_packing(Precision precision);
   // Brings the packed positions up to date.
   void pack(Precision precision);
+  void check(const Sweep &sweep, int ntypes) const;
 
   Device &device;
   Sizes sizes{};
@@ -35,6 +36,7 @@ class AtomRows {
   Packing packing{{}, 1.0};    // its origin stays put while the box changes
   bool dynamic = false;        // the engine is in charge of the atoms
   bool may_have_crossed = false;
+  GhostState ghosts;
   std::optional<Precision> packed;    // of `positions`, while they match the rows
 
   Array state{device}, labels{device}, hold{device}, answers{device}, extra{device};

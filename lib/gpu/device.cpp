@@ -22,6 +22,10 @@ void Array::reserve(std::size_t bytes)
   device->allocated -= capacity;
   capacity = 0;
   buffer = device->runtime().allocate(grown);
+  if (!buffer)
+    throw std::runtime_error("out of memory on " + device->info().name + ": " +
+                             std::to_string(grown >> 20) + " MiB more are needed, beyond the " +
+                             std::to_string(device->allocated >> 20) + " MiB in use");
   buffer->zero();
   capacity = grown;
   device->allocated += capacity;

@@ -6,6 +6,7 @@
 
 #include <map>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,17 @@ class Array {
     if (!bytes) return;
     device->waits++;
     buffer->read(to, bytes);
+  }
+  template <class T> std::vector<T> first(std::size_t count) const
+  {
+    expect(sizeof(T) * count);
+    std::vector<T> values(count);
+    read(values.data(), sizeof(T) * count);
+    return values;
+  }
+  void expect(std::size_t bytes) const
+  {
+    if (bytes > capacity) throw std::logic_error("a device array is too short");
   }
   void zero() { buffer->zero(); }
   const Buffer &operator*() const { return *buffer; }

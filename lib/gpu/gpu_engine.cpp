@@ -1,5 +1,6 @@
 #include "gpu/gpu_engine.h"
 
+#include "gpu/halo_buffers.h"
 #include "gpu/lane_tuner.h"
 #include "gpu/neighbor_lists.h"
 
@@ -27,7 +28,8 @@ class GpuEngine final : public Engine {
   void arrange(const HostAtoms &host, const Frame &frame, Links links,
                Precision precision) override;
   void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
-  bool rearrange(Precision precision) override { return neighbors.build(atoms, true, precision); }
+  bool rearrange(Precision precision) override { return neighbors.build(true, precision); }
+  std::vector<ListedPair> listed_pairs() override { return neighbors.pairs(); }
 
   void upload(Field field, const double *values) override { atoms.upload(field, values); }
   void upload(Label label, const int *values) override { atoms.upload(label, values); }
@@ -48,7 +50,11 @@ class GpuEngine final : public Engine {
 
   Variant variant_of(const Sweep &sweep) const;
   PassArgs pass_args(const Pass &pass);
-  void launch(const Sweep &sweep, std::size_t threads);
+  std::size_t threads_for(const Sweep &sweep) const
+  {
+    return static_cast<std::size_t>(atoms.sizes.nlocal) * (sweep.forces ? lanes : 1);
+  }
+  void launch(const Sweep &sweep, PassArgs pass, int phase);
   void fetch_results();
   double time_pair(Precision precision);
   void choose_lanes(Precision precision, bool tune);
@@ -60,7 +66,8 @@ class GpuEngine final : public Engine {
   int ntypes = 0;
   bool uniform = true;
   AtomRows atoms{device};
-  NeighborLists neighbors{device};
+  NeighborLists neighbors{atoms, options.cells};
+  HaloBuffers halo{atoms};
   Array tables[2] = {Array{device}, Array{device}};    // by precision
   Array block_sums{device}, totals{device};
   int unread = 0;    // results in `totals`
@@ -87,7 +94,9 @@ std::string GpuEngine::describe() const
 {
   return device.info().name + ", lanes " + std::to_string(lanes) +
       (lanes_were_timed ? " (tuned)" : "") + ", reduce " +
-      (shuffles == Shuffles::None ? "shared" : "shuffle") + ", " +
+      (shuffles == Shuffles::None ? "shared" : "shuffle") +
+      (neighbors.is_sparse() ? ", cells sparse, " : ", cells dense, ") +
+      (halo.is_direct() ? "GPU-aware MPI, " : "") +
       std::to_string(device.allocated / std::max(atoms.sizes.nlocal, 1)) + " bytes per atom";
 }
 
@@ -109,7 +118,8 @@ void GpuEngine::arrange(const HostAtoms &host, const Frame &frame, Links links, 
   set_frame(frame);
   atoms.load(host);
   neighbors.set_links(links);
-  neighbors.build(atoms, false, precision);
+  neighbors.build(false, precision);
+  halo.connect();
 }
 
 Variant GpuEngine::variant_of(const Sweep &sweep) const
@@ -149,19 +159,23 @@ PassArgs GpuEngine::pass_args(const Pass &pass)
   return packed;
 }
 
-void GpuEngine::launch(const Sweep &sweep, std::size_t threads)
+void GpuEngine::launch(const Sweep &sweep, PassArgs pass, int phase)
 {
+  const std::size_t threads = threads_for(sweep);
+  const int blocks = static_cast<int>(blocks_for(threads));
+  pass.first_block = phase == PHASE_BOUNDARY ? blocks : 0;
+  pass.all_blocks = phase == PHASE_ALL ? blocks : 2 * blocks;
   // See PASS_PARAMETERS.
-#define FUSE_PASS_ARGUMENTS(packed)                                                             \
-  pass_args(sweep.pass), atoms.packing, *atoms.state, *atoms.extra, *atoms.labels, *atoms.hold, \
-      packed, *atoms.answers, *block_sums, *atoms.status
+#define FUSE_PASS_ARGUMENTS(packed)                                                    \
+  pass, atoms.packing, *atoms.state, *atoms.extra, *atoms.labels, *atoms.hold, packed, \
+      *atoms.answers, *block_sums, *atoms.status
   if (!sweep.forces)
     return device.launch(variant_of(sweep), "atom_pass", threads,
                          {atoms.sizes, FUSE_PASS_ARGUMENTS(*atoms.positions)});
 
   const Scales scales = potential.scales(sweep.precision);
   PairArgs args{
-      scales.to_rsq(), scales.to_force(), scales.energy, scales.to_virial(), {}, ntypes, 0};
+      scales.to_rsq(), scales.to_force(), scales.energy, scales.to_virial(), {}, ntypes, phase};
   std::copy_n(sweep.forces->special_weight.begin(), 4, args.special_weight);
   device.launch(variant_of(sweep), "pair_forces", threads,
                 {atoms.sizes, args, *atoms.positions, *atoms.shifts,
@@ -178,8 +192,7 @@ double GpuEngine::time_pair(Precision precision)
   double least = HUGE_VAL;
   for (int round = 0; round <= ROUNDS; round++) {
     const auto start = std::chrono::steady_clock::now();
-    for (int n = 0; n < (round ? LAUNCHES : 1); n++)
-      launch(plain, static_cast<std::size_t>(atoms.sizes.natoms) * lanes);
+    for (int n = 0; n < (round ? LAUNCHES : 1); n++) launch(plain, {}, PHASE_ALL);
     device.runtime().finish();
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     if (round) least = std::min(least, taken.count());
@@ -221,13 +234,21 @@ void GpuEngine::run(const Sweep &sweep)
     if (sweep.forces->tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
   } else if (moves) {
     atoms.prepare_packing(sweep.precision);
-    atoms.packed = sweep.precision;
+    // The pass packs only the owned atoms.
+    if (atoms.packed != sweep.precision) atoms.packed.reset();
   }
-  const std::size_t threads =
-      static_cast<std::size_t>(atoms.sizes.natoms) * (sweep.forces ? lanes : 1);
-  const int blocks = static_cast<int>(blocks_for(threads)), count = sweep.results();
+  if (CHECKS_INDEXES) atoms.check(sweep, ntypes);
+  const bool has_halo = sweep.forces && halo.pack();
+  const int blocks = static_cast<int>(blocks_for(threads_for(sweep))) * (has_halo ? 2 : 1),
+            count = sweep.results();
   block_sums.reserve(sizeof(double) * count * blocks);
-  launch(sweep, threads);
+  const PassArgs pass = pass_args(sweep.pass);
+  launch(sweep, pass, has_halo ? PHASE_INTERIOR : PHASE_ALL);
+  if (has_halo) {
+    halo.exchange(sweep.precision);
+    launch(sweep, pass, PHASE_BOUNDARY);
+  }
+  if (moves) atoms.ghosts.note_moved();
   if (sweep.forces && moves) std::swap(atoms.positions, atoms.next_positions);
 
   if (unread + count > RESULT_ROOM) fetch_results();
@@ -251,11 +272,10 @@ std::vector<double> GpuEngine::collect()
 
 bool GpuEngine::run_unless_triggered(const Sweep &sweep)
 {
-  static_assert(sizeof(int) * STATUS_WORDS == Mailbox::BYTES);
   const int watch = unless = latest_watch;
-  mailbox->post(*atoms.status);
+  mailbox->post(*atoms.status, sizeof(int) * STATUS_WORDS);
   run(sweep);
-  if (mailbox->collect()[STATUS_TRIGGERED] != watch) return true;
+  if (static_cast<const int *>(mailbox->collect())[STATUS_TRIGGERED] != watch) return true;
   unread -= sweep.results();
   if (sweep.pass.moves()) std::swap(atoms.positions, atoms.next_positions);
   return false;

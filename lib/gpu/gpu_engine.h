@@ -3,6 +3,7 @@
 
 #include "engine.h"
 #include "gpu/runtime.h"
+#include "stencil.h"
 
 #include <memory>
 
@@ -14,6 +15,7 @@ struct GpuOptions {
   int lanes = 0;    // threads per atom; 0 leaves it to the engine
   Reduction reduction = Reduction::Auto;
   bool tune = true;
+  CellLayout cells = CellLayout::Auto;
 };
 
 std::unique_ptr<Engine> make_gpu_engine(std::unique_ptr<gpu::Runtime> runtime,

@@ -1,5 +1,8 @@
 #include "gpu/kernel_cache.h"
 
+#include <sys/file.h>
+
+#include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -42,7 +45,6 @@ std::string read_entry(const fs::path &file, const std::string &key)
 void write_entry(const fs::path &file, const std::string &key, const std::string &binary)
 {
   std::error_code ignored;
-  fs::create_directories(file.parent_path(), ignored);
   const fs::path draft = file.string() + "." + std::to_string(std::random_device()());
   if (std::ofstream(draft, std::ios::binary) << key << digest(binary) << '\n'
                                              << binary << std::flush)
@@ -59,8 +61,16 @@ std::unique_ptr<Program> cached_program(Runtime &runtime, const std::string &sou
   if (folder.empty()) return runtime.load(runtime.compile(source));
   std::string binary = read_entry(file, key);
   if (binary.empty()) {
-    binary = runtime.compile(source);
-    write_entry(file, key, binary);
+    // Of the ranks and jobs that miss at once, one compiles, and the others wait for its file.
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    const std::unique_ptr<FILE, int (*)(FILE *)> lock(
+        std::fopen((file.string() + ".lock").c_str(), "we"), std::fclose);
+    if (lock && flock(fileno(lock.get()), LOCK_EX) == 0) binary = read_entry(file, key);
+    if (binary.empty()) {
+      binary = runtime.compile(source);
+      write_entry(file, key, binary);
+    }
   }
   return runtime.load(binary);
 }

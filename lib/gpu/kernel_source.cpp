@@ -36,6 +36,7 @@ std::string variant_header(const Variant &variant)
   define("PAIR_COEFF", variant.formula + "_coeff");
   define("LANES", variant.lanes);
   define("TALLY", static_cast<int>(variant.tally));
+  define("SPARSE", variant.sparse);
   define("WATCHES", variant.watches);
   define("KEEPS_FORCES", variant.keeps_forces);
   unsigned reads = 0, writes = 0;

@@ -28,11 +28,12 @@ struct Variant {
   Tally tally = Tally::None;
   std::vector<std::pair<StageKind, bool>> stages;    // each with whether it sums
   bool watches = false, keeps_forces = true;
+  bool sparse = false;    // of the cell list
 
   auto members() const
   {
     return std::tie(file, precision, shuffles, links, uniform, formula, lanes, tally, stages,
-                    watches, keeps_forces);
+                    watches, keeps_forces, sparse);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };

@@ -53,21 +53,24 @@ struct DeviceInfo {
   Shuffles shuffles = Shuffles::None;
 };
 
-// A few words on their way to the host, while later launches go on.
+// Pinned host memory, for copies that go on beside later launches.
 class Mailbox {
  public:
-  static constexpr std::size_t BYTES = 16;
   virtual ~Mailbox() = default;
-  // Queues a copy of the start of a buffer.
-  virtual void post(const Buffer &from) = 0;
-  // Waits for that copy alone.
-  virtual const int *collect() = 0;
+  // No copy may be under way, and growing discards the contents.
+  virtual void *room_for(std::size_t bytes) = 0;
+  // Queue a copy from and to the start of a buffer.
+  virtual void post(const Buffer &from, std::size_t bytes) = 0;
+  virtual void send(const Buffer &to, std::size_t bytes) = 0;
+  // Waits for what was queued up to the latest post().
+  virtual const void *collect() = 0;
 };
 
 class Runtime {
  public:
   virtual ~Runtime() = default;
   virtual const DeviceInfo &info() const = 0;
+  // Null if there is no room.
   virtual std::unique_ptr<Buffer> allocate(std::size_t bytes) = 0;
   virtual std::unique_ptr<Mailbox> mailbox() = 0;
   virtual std::string compile(const std::string &source) = 0;

@@ -67,6 +67,9 @@ FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on
     options.reduction =
         settings.reduce == "shared" ? fuse::Reduction::Shared : fuse::Reduction::Shuffle;
 
+  if (settings.cells != "auto")
+    options.cells = settings.cells == "dense" ? fuse::CellLayout::Dense : fuse::CellLayout::Sparse;
+
   FuseEngine made;
   const bool automatic = settings.device == "auto";
   int mine = automatic && fuse::gpu::has_gpu_driver(), has_driver;
@@ -81,5 +84,6 @@ FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on
     if (!automatic) stop_for_device(backend, why, rank_on_node, lmp);
     made.passed_over += (made.passed_over.empty() ? "" : "; ") + backend + ": " + why;
   }
-  return {fuse::make_cpu_engine(lmp->comm->nthreads, settings.simd), "cpu", made.passed_over};
+  return {fuse::make_cpu_engine(lmp->comm->nthreads, settings.simd, options.cells), "cpu",
+          made.passed_over};
 }

@@ -78,33 +78,40 @@ class CudaProgram final : public Program {
   CUstream stream;
 };
 
-class CudaMailbox final : public Mailbox {
+class CudaMailbox final : public GeryonMailbox {
  public:
-  explicit CudaMailbox(ucl::UCL_Device &device) : stream(device.cq())
+  explicit CudaMailbox(ucl::UCL_Device &device) : GeryonMailbox(device)
   {
-    if (words.alloc(BYTES / sizeof(int), device) != UCL_SUCCESS) throw std::bad_alloc();
     CU_SAFE_CALL(cuEventCreate(&arrived, CU_EVENT_DISABLE_TIMING));
   }
   CudaMailbox(const CudaMailbox &) = delete;
   CudaMailbox &operator=(const CudaMailbox &) = delete;
   ~CudaMailbox() override { cuEventDestroy(arrived); }
 
-  void post(const Buffer &from) override
+  void post(const Buffer &from, std::size_t bytes) override
   {
-    CU_SAFE_CALL(cuMemcpyDtoHAsync(words.begin(), *static_cast<const CUdeviceptr *>(from.handle()),
-                                   BYTES, stream));
-    CU_SAFE_CALL(cuEventRecord(arrived, stream));
+    if (bytes)
+      CU_SAFE_CALL(cuMemcpyDtoHAsync(room_for(bytes), address_of(from), bytes, device.cq()));
+    CU_SAFE_CALL(cuEventRecord(arrived, device.cq()));
   }
 
-  const int *collect() override
+  void send(const Buffer &to, std::size_t bytes) override
+  {
+    if (bytes) CU_SAFE_CALL(cuMemcpyHtoDAsync(address_of(to), memory.begin(), bytes, device.cq()));
+  }
+
+  const void *collect() override
   {
     CU_SAFE_CALL(cuEventSynchronize(arrived));
-    return words.begin();
+    return room_for(0);
   }
 
  private:
-  CUstream stream;
-  ucl::UCL_H_Vec<int> words;    // pinned
+  static CUdeviceptr address_of(const Buffer &buffer)
+  {
+    return *static_cast<const CUdeviceptr *>(buffer.handle());
+  }
+
   CUevent arrived = nullptr;
 };
 

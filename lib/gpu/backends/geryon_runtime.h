@@ -6,6 +6,7 @@
 
 #include "gpu/runtime.h"
 
+#include <new>
 #include <stdexcept>
 #include <string>
 
@@ -13,12 +14,12 @@ namespace fuse::gpu {
 
 class GeryonBuffer final : public Buffer {
  public:
-  GeryonBuffer(ucl::UCL_Device &device, std::size_t bytes) : device(device)
+  explicit GeryonBuffer(ucl::UCL_Device &device) : device(device) {}
+
+  // Whole words, since the APIs clear memory by words.
+  bool allocate(std::size_t bytes)
   {
-    // Whole words, since the APIs clear memory by words.
-    if (memory.alloc((bytes + 15) / 16 * 16, device) != UCL_SUCCESS)
-      throw std::runtime_error("the device has no room for " + std::to_string(bytes) +
-                               " more bytes");
+    return memory.alloc((bytes + 15) / 16 * 16, device) == UCL_SUCCESS;
   }
 
   void write(const void *from, std::size_t bytes) override
@@ -43,12 +44,29 @@ class GeryonBuffer final : public Buffer {
   ucl::UCL_D_Vec<char> memory;
 };
 
+class GeryonMailbox : public Mailbox {
+ public:
+  explicit GeryonMailbox(ucl::UCL_Device &device) : device(device) {}
+
+  void *room_for(std::size_t bytes) override
+  {
+    if (bytes >= memory.cols() && memory.alloc(bytes + bytes / 8 + 64, device) != UCL_SUCCESS)
+      throw std::bad_alloc();
+    return memory.begin();
+  }
+
+ protected:
+  ucl::UCL_Device &device;
+  ucl::UCL_H_Vec<char> memory;
+};
+
 class GeryonRuntime : public Runtime {
  public:
   const DeviceInfo &info() const override { return facts; }
   std::unique_ptr<Buffer> allocate(std::size_t bytes) override
   {
-    return std::make_unique<GeryonBuffer>(device, bytes);
+    auto buffer = std::make_unique<GeryonBuffer>(device);
+    return buffer->allocate(bytes) ? std::move(buffer) : nullptr;
   }
   void finish() override { device.sync(); }
 

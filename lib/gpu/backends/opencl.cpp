@@ -97,32 +97,45 @@ class OpenCLProgram final : public Program {
   cl_command_queue queue;
 };
 
-class OpenCLMailbox final : public Mailbox {
+class OpenCLMailbox final : public GeryonMailbox {
  public:
-  explicit OpenCLMailbox(cl_command_queue queue) : queue(queue) {}
+  using GeryonMailbox::GeryonMailbox;
   OpenCLMailbox(const OpenCLMailbox &) = delete;
   OpenCLMailbox &operator=(const OpenCLMailbox &) = delete;
-  // A copy may still be on its way to `words`.
-  ~OpenCLMailbox() override { clFinish(queue); }
+  // A copy may still be using the memory.
+  ~OpenCLMailbox() override { clFinish(device.cq()); }
 
-  void post(const Buffer &from) override
+  void post(const Buffer &from, std::size_t bytes) override
   {
     cl_event event = nullptr;
-    CL_SAFE_CALL(clEnqueueReadBuffer(queue, *static_cast<const cl_mem *>(from.handle()), CL_FALSE,
-                                     0, BYTES, words, 0, nullptr, &event));
+    if (bytes)
+      CL_SAFE_CALL(clEnqueueReadBuffer(device.cq(), name_of(from), CL_FALSE, 0, bytes,
+                                       room_for(bytes), 0, nullptr, &event));
+    else
+      CL_SAFE_CALL(clEnqueueMarkerWithWaitList(device.cq(), 0, nullptr, &event));
     arrived.reset(event);
   }
 
-  const int *collect() override
+  void send(const Buffer &to, std::size_t bytes) override
+  {
+    if (bytes)
+      CL_SAFE_CALL(clEnqueueWriteBuffer(device.cq(), name_of(to), CL_FALSE, 0, bytes,
+                                        memory.begin(), 0, nullptr, nullptr));
+  }
+
+  const void *collect() override
   {
     cl_event event = arrived.get();
     CL_SAFE_CALL(clWaitForEvents(1, &event));
-    return words;
+    return room_for(0);
   }
 
  private:
-  cl_command_queue queue;
-  int words[BYTES / sizeof(int)] = {};
+  static cl_mem name_of(const Buffer &buffer)
+  {
+    return *static_cast<const cl_mem *>(buffer.handle());
+  }
+
   Owned<cl_event> arrived{nullptr, clReleaseEvent};
 };
 
@@ -153,10 +166,7 @@ class OpenCLRuntime final : public GeryonRuntime {
       facts.shuffles = Shuffles::SubGroups;
   }
 
-  std::unique_ptr<Mailbox> mailbox() override
-  {
-    return std::make_unique<OpenCLMailbox>(device.cq());
-  }
+  std::unique_ptr<Mailbox> mailbox() override { return std::make_unique<OpenCLMailbox>(device); }
 
   std::string compile(const std::string &source) override
   {

@@ -12,7 +12,10 @@
 #define FUSE_MAX_STAGE_ARGS 128
 
 // Words that kernels report to the host in.
-enum { STATUS_TROUBLE, STATUS_MOST_GROUPS, STATUS_TRIGGERED, STATUS_WORDS = 4 };
+enum { STATUS_TROUBLE, STATUS_MOST_GROUPS, STATUS_TRIGGERED, STATUS_MOST_CELLS, STATUS_WORDS };
+
+// Atoms with no ghost among their neighbors can be done while the ghosts are on their way.
+enum { PHASE_ALL, PHASE_INTERIOR, PHASE_BOUNDARY };
 
 // Row r of a group of rows starts at r * stride.
 typedef struct {
@@ -23,13 +26,16 @@ typedef struct {
 
 typedef struct {
   int count[3];
-  int reach[3];    // cells to search on each side
+  int bins, layers;      // each layer has this many bins
+  int rows;              // of the stencil
+  int capacity, room;    // sparse: the cells, and the ranges of each, that there is room for
 } Cells;
 
 typedef struct {
   double to_rsq, to_force, to_energy, to_virial;    // see Scales
   double special_weight[4];
-  int ntypes, unused;
+  int ntypes;
+  int phase;    // which atoms to do
 } PairArgs;
 
 typedef struct {
@@ -40,6 +46,7 @@ typedef struct {
   double args[FUSE_MAX_STAGE_ARGS];
   double trigger_sq;
   int groupbit[FUSE_MAX_STAGES], column[FUSE_MAX_STAGES];
+  int first_block, all_blocks;    // of the sweep, which can take two launches
   int serial;    // a triggered pass writes its serial number, so no flag needs clearing
   int unless;    // the sweep does nothing if the pass with this number was triggered
 } PassArgs;

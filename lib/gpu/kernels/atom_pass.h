@@ -44,8 +44,11 @@
   const PassArgs pass, const Packing packing, GLOBAL double *RESTRICT state, \
       GLOBAL double *RESTRICT extra, GLOBAL const int *RESTRICT labels,      \
       GLOBAL const double *RESTRICT hold, GLOBAL Position *RESTRICT packed,  \
-      GLOBAL double *RESTRICT answers, GLOBAL double *RESTRICT block_sums,   \
+      GLOBAL double *RESTRICT answers, GLOBAL double *RESTRICT partial_sums, \
       GLOBAL int *RESTRICT status
+
+#define declare_block_sums(name) \
+  const BlockSums name = {partial_sums + pass.first_block, pass.all_blocks}
 
 SHARED void pass_on_atom(const Sizes sizes, const PassArgs *pass, const Packing *packing, int i,
                          int type, const double *force, double *sums, GLOBAL double *state,

@@ -24,14 +24,14 @@
 #define atom_info(sizes, i, lane, present)                                    \
   const int lane = THREAD % LANES;                                            \
   const int i##_wanted = BLOCK_INDEX * (FUSE_BLOCK / LANES) + THREAD / LANES; \
-  const bool present = i##_wanted < (sizes).natoms;                           \
+  const bool present = i##_wanted < (sizes).nlocal;                           \
   const int i = present ? i##_wanted : 0
 
 // Declares this lane's share of the atom's list: `count` groups of four entries from `group` on,
 // `step` apart. Unused entries of the last group equal i.
-#define nbor_info(sizes, lists, lengths, i, lane, present, group, count, step)   \
-  const int step = LANES * FUSE_INTERLEAVE;                                      \
-  const int count = (present) ? ((lengths)[i] - (lane) + LANES - 1) / LANES : 0; \
+#define nbor_info(sizes, lists, lengths, i, lane, present, group, count, step)              \
+  const int step = LANES * FUSE_INTERLEAVE;                                                 \
+  const int count = (present) ? ((int) abs((lengths)[i]) - (lane) + LANES - 1) / LANES : 0; \
   GLOBAL const int4 *group = (lists) + list_start(i, sizes) + (lane) *FUSE_INTERLEAVE
 
 // Memory for the reductions. OpenCL wants it declared in the kernel's outermost scope.
@@ -67,10 +67,15 @@ SHARED double sum_block(double value, LOCAL_POINTER double *scratch)
   return value;
 }
 
-// Result n of this block, for finish_sums.
-SHARED void store_block_sum(GLOBAL double *block_sums, int n, double total)
+// Where a block leaves its part of each result, for finish_sums.
+typedef struct {
+  GLOBAL double *first;
+  int step;
+} BlockSums;
+
+SHARED void store_block_sum(const BlockSums sums, int n, double total)
 {
-  if (THREAD == 0) block_sums[(int64) n * BLOCK_COUNT + BLOCK_INDEX] = total;
+  if (THREAD == 0) sums.first[(int64) n * sums.step + BLOCK_INDEX] = total;
 }
 
 // One lane's sums over its neighbors, in the loop's units. Energy and virial are whole pairs'.
@@ -97,7 +102,7 @@ SHARED void add_pair(PairSums *sums, pair_real fpair, pair_real energy, const pa
 // Lists are full, so an atom takes half of each pair's energy and virial.
 SHARED void reduce_answers(const Sizes sizes, const PairArgs *args, PairSums *sums, int i,
                            bool stores, bool keeps_force, bool has_coulomb, double *force,
-                           GLOBAL double *answers, GLOBAL double *block_sums,
+                           GLOBAL double *answers, const BlockSums block_sums,
                            LOCAL_POINTER double *scratch)
 {
   UNROLLED (k, 3) {

@@ -1,23 +1,15 @@
-// Sorts atoms into cells by count, scan and fill, and builds full neighbor lists from the cells.
-#include "gpu/kernels/aux_macros.h"
-#include "space/pair_filter.h"
-
-SHARED void cell_of(const Frame *frame, const Cells *cells, const double *x, int *cell)
-{
-  double s[3];
-  to_fraction(frame, x, s);
-  UNROLLED (k, 3) cell[k] = bin_of(s[k], cells->count[k]);
-}
+// Sorts atoms into cells by count, scan and fill.
+#include "gpu/kernels/cells.h"
 
 // `counts` starts as zeros. `crossings` is in the host's order.
 KERNEL count_atoms(const Sizes sizes, const Frame frame, const Cells cells, const int wraps,
                    GLOBAL double *RESTRICT state, GLOBAL double *RESTRICT extra,
                    GLOBAL const int *RESTRICT labels, GLOBAL int64 *RESTRICT crossings,
-                   GLOBAL int *RESTRICT atom_cells, GLOBAL int *RESTRICT tickets,
-                   GLOBAL int *counts, GLOBAL int *RESTRICT status)
+                   GLOBAL int *RESTRICT atom_bins, GLOBAL int64 *RESTRICT keys,
+                   GLOBAL int *RESTRICT tickets, GLOBAL int *counts, GLOBAL int *RESTRICT status)
 {
   const int i = GLOBAL_THREAD;
-  if (i == 0) status[STATUS_MOST_GROUPS] = 0;
+  if (i == 0) status[STATUS_MOST_GROUPS] = status[STATUS_MOST_CELLS] = 0;
   if (i >= sizes.natoms) return;
   double x[3];
   UNROLLED (k, 3) x[k] = ROW(state, ROW_X + k, i);
@@ -38,8 +30,10 @@ KERNEL count_atoms(const Sizes sizes, const Frame frame, const Cells cells, cons
   }
   int cell[3];
   cell_of(&frame, &cells, x, cell);
-  const int number = (cell[2] * cells.count[1] + cell[1]) * cells.count[0] + cell[0];
-  atom_cells[i] = number;
+  const int layer = ROW(labels, ROW_INDEX, i) >= sizes.nlocal;
+  const int number = bin_number(&cells, layer, cell[0], cell[1], cell[2]);
+  if (SPARSE) keys[i] = cell_key(layer, cell[0], cell[1], cell[2]);
+  atom_bins[i] = number;
   tickets[i] = ATOMIC_ADD(counts + number, 1);
 }
 
@@ -94,19 +88,20 @@ KERNEL scan_counts(const int length, const int chunk, GLOBAL int *RESTRICT count
   }
 }
 
-KERNEL fill_cells(const Sizes sizes, GLOBAL const int *RESTRICT atom_cells,
-                  GLOBAL const int *RESTRICT tickets, GLOBAL const int *RESTRICT starts,
-                  GLOBAL int *RESTRICT members)
+KERNEL fill_bins(const Sizes sizes, GLOBAL const int *RESTRICT atom_bins,
+                 GLOBAL const int *RESTRICT tickets, GLOBAL const int *RESTRICT starts,
+                 GLOBAL int *RESTRICT members)
 {
   const int i = GLOBAL_THREAD;
-  if (i < sizes.natoms) members[starts[atom_cells[i]] + tickets[i]] = i;
+  if (i < sizes.natoms) members[starts[atom_bins[i]] + tickets[i]] = i;
 }
 
 // Tickets depend on timing, so an atom's place in its cell comes from its old index instead. After
 // trouble the atoms stay where they are, since all of them may be in one cell.
 KERNEL move_atoms(const Sizes sizes, const Packing packing, const int state_rows,
-                  const int label_rows, GLOBAL const int *RESTRICT atom_cells,
+                  const int label_rows, GLOBAL const int *RESTRICT atom_bins,
                   GLOBAL const int *RESTRICT starts, GLOBAL const int *RESTRICT members,
+                  GLOBAL const int64 *RESTRICT keys, GLOBAL int64 *RESTRICT sorted_keys,
                   GLOBAL const double *RESTRICT state, GLOBAL const int *RESTRICT labels,
                   GLOBAL const double *RESTRICT extra, GLOBAL double *RESTRICT new_extra,
                   GLOBAL double *RESTRICT new_state, GLOBAL int *RESTRICT new_labels,
@@ -117,10 +112,14 @@ KERNEL move_atoms(const Sizes sizes, const Packing packing, const int state_rows
   if (i >= sizes.natoms) return;
   int to = i;
   if (!status[STATUS_TROUBLE]) {
-    const int first = starts[atom_cells[i]], last = starts[atom_cells[i] + 1];
+    const int first = starts[atom_bins[i]], last = starts[atom_bins[i] + 1];
     to = first;
-    for (int n = first; n < last; n++) to += members[n] < i;
+    for (int n = first; n < last; n++) {
+      const int other = members[n];
+      to += SPARSE && keys[other] != keys[i] ? keys[other] < keys[i] : other < i;
+    }
   }
+  if (SPARSE) sorted_keys[to] = keys[i];
   double x[3];
   UNROLLED (k, 3) {
     x[k] = ROW(state, ROW_X + k, i);
@@ -132,93 +131,37 @@ KERNEL move_atoms(const Sizes sizes, const Packing packing, const int state_rows
   packed[to] = pack_position(&packing, x, ROW(labels, ROW_TYPE, i));
 }
 
-// A list that is too long is counted but not stored; the host then makes room and launches again.
-KERNEL build_lists(const Sizes sizes, const Frame frame, const Cells cells, const PairRules rules,
-                   const int ntypes, const double quantum, GLOBAL const double *RESTRICT hold,
-                   GLOBAL const int *RESTRICT labels, GLOBAL const Position *RESTRICT positions,
-                   GLOBAL const Position *RESTRICT shifts, GLOBAL const int *RESTRICT starts,
-                   GLOBAL const pair_real *RESTRICT reach_table,
-                   GLOBAL const AtomLinks *RESTRICT links, GLOBAL const int64 *RESTRICT specials,
-                   GLOBAL int4 *RESTRICT lists, GLOBAL int *RESTRICT lengths, GLOBAL int *status)
+#if SPARSE
+// Counts one at the first atom of each occupied cell.
+KERNEL mark_cells(const Sizes sizes, GLOBAL const int64 *RESTRICT keys, GLOBAL int *RESTRICT counts)
 {
   const int i = GLOBAL_THREAD;
-  if (i >= sizes.natoms || status[STATUS_TROUBLE]) return;
-  const int index = ROW(labels, ROW_INDEX, i);
-  if (index >= sizes.nlocal) {
-    lengths[i] = 0;
-    return;
-  }
-
-  double x[3];
-  UNROLLED (k, 3) x[k] = ROW(hold, k, i);
-  int cell[3], lo[3], hi[3];
-  cell_of(&frame, &cells, x, cell);
-  UNROLLED (k, 3) {
-    lo[k] = frame.wraps[k] ? cell[k] - cells.reach[k] : max(cell[k] - cells.reach[k], 0);
-    hi[k] = frame.wraps[k] ? cell[k] + cells.reach[k]
-                           : min(cell[k] + cells.reach[k], cells.count[k] - 1);
-  }
-  const Position me = positions[i];
-#if UNIFORM
-  const pair_real reach_sq = reach_table[0];
-#else
-  GLOBAL const pair_real *reach_row = reach_table + (int) me.type * ntypes;
-#endif
-#if LINKS
-  const AtomLinks my_links = links[index];
-#endif
-  GLOBAL int4 *out = lists + list_start(i, sizes);
-  // The newest four entries, oldest first.
-  int4 four;
-  four.x = four.y = four.z = four.w = i;
-  int found = 0;
-
-  // A turn is -1, 0 or 1 times round the box.
-#define TURN(at, k) ((at) < 0 ? -1 : (at) >= cells.count[k] ? 1 : 0)
-  for (int z = lo[2]; z <= hi[2]; z++)
-    for (int y = lo[1]; y <= hi[1]; y++)
-      for (int turn = TURN(lo[0], 0); turn <= TURN(hi[0], 0); turn++) {
-        const int image = image_code(turn, TURN(y, 1), TURN(z, 2));
-        const int row =
-            ((z - TURN(z, 2) * cells.count[2]) * cells.count[1] + y - TURN(y, 1) * cells.count[1]) *
-            cells.count[0];
-        const int first = starts[row + max(lo[0] - turn * cells.count[0], 0)];
-        const int last = starts[row + min(hi[0] - turn * cells.count[0] + 1, cells.count[0])];
-        Position here = me;
-        if (image)
-          UNROLLED (k, 3) here.x[k] -= shifts[image].x[k];
-
-        for (int j = first; j < last; j++) {
-          const Position other = positions[j];
-#if !UNIFORM
-          const pair_real reach_sq = reach_row[(int) other.type];
-#endif
-          pair_real delta[3];
-          if (!(separation(&here, &other, delta) <= reach_sq) || (j == i && !image)) continue;
-          int level = 0;
-#if LINKS
-          const AtomLinks its_links = links[ROW(labels, ROW_INDEX, j)];
-          const double apart[3] = {delta[0] * quantum, delta[1] * quantum, delta[2] * quantum};
-          level = pair_level(&rules, &my_links, &its_links, specials, apart);
-          if (level == FUSE_PAIR_DROPPED) continue;
-#endif
-          four.x = four.y;
-          four.y = four.z;
-          four.z = four.w;
-          four.w = entry_of(j, image, level);
-          found++;
-          if (found % 4 == 0 && found / 4 <= sizes.groups)
-            out[(int64) (found / 4 - 1) * FUSE_INTERLEAVE] = four;
-        }
-      }
-
-  const int groups = (found + 3) / 4, left = found % 4;
-  if (left && groups <= sizes.groups) {
-    four.x = i;
-    if (left < 3) four.y = i;
-    if (left < 2) four.z = i;
-    out[(int64) (groups - 1) * FUSE_INTERLEAVE] = four;
-  }
-  lengths[i] = min(groups, sizes.groups);
-  if (groups > sizes.groups) ATOMIC_MAX(status + STATUS_MOST_GROUPS, groups);
+  if (i < sizes.nlocal) counts[i] = i == 0 || keys[i] != keys[i - 1];
 }
+
+// The first atom of each cell looks up the cells around it.
+KERNEL link_cells(const Sizes sizes, CELL_PARAMETERS, GLOBAL const int64 *RESTRICT keys,
+                  GLOBAL int *status)
+{
+  const int i = GLOBAL_THREAD;
+  if (i >= sizes.nlocal || status[STATUS_TROUBLE]) return;
+  const int occupied = cell_ends[sizes.nlocal];
+  if (i == 0) status[STATUS_MOST_CELLS] = occupied > cells.capacity ? occupied : 0;
+  if (occupied > cells.capacity || cell_ends[i + 1] == cell_ends[i]) return;
+
+  int cell[3];
+  UNROLLED (k, 3) cell[k] = (int) (keys[i] >> (k * CELL_BITS)) & ((1 << CELL_BITS) - 1);
+  GLOBAL AtomRange *out = ranges + (int64) cell_ends[i] * cells.room;
+  CellRun run;
+  for (start_walk(&run); next_run(&frame, &cells, stencil, cell, &run);)
+    for (int x = run.from; x <= run.to; x++) {
+      const int64 key = cell_key(run.layer, x, run.y, run.z);
+      const int bin = bin_number(&cells, run.layer, x, run.y, run.z), end = starts[bin + 1];
+      AtomRange range = {starts[bin], 0, run.image, 0};
+      while (range.first < end && keys[range.first] < key) range.first++;
+      for (range.last = range.first; range.last < end && keys[range.last] == key;) range.last++;
+      if (range.last > range.first) *out++ = range;
+    }
+  out->last = 0;
+}
+#endif

@@ -17,8 +17,12 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    PASS_PARAMETERS)
 {
   declare_scratch(scratch);
-  if (pass.unless && status[STATUS_TRIGGERED] == pass.unless) return;
-  atom_info(sizes, i, lane, present);
+  // Not an early return, which PoCL compiles wrongly ahead of a barrier.
+  const bool wanted = !pass.unless || status[STATUS_TRIGGERED] != pass.unless;
+  declare_block_sums(block_sums);
+  atom_info(sizes, i, lane, exists);
+  const bool present = wanted && exists &&
+      (args.phase == PHASE_ALL || (lengths[i] < 0) == (args.phase == PHASE_BOUNDARY));
   nbor_info(sizes, lists, lengths, i, lane, present, group, count, step);
 
   const Position me = positions[i];

@@ -1,0 +1,162 @@
+#include "cpu/block_lists.h"
+
+#include "cpu/parallel.h"
+
+#include <atomic>
+#include <stdexcept>
+
+namespace fuse::cpu {
+
+void BlockLists::store(const BlockList &found, int block, int clusters)
+{
+  BlockList &near = owned[block], &far = ghosts[block];
+  for (BlockList *list : {&near, &far}) {
+    list->tiles.clear();
+    list->runs.clear();
+  }
+  const std::size_t size = found.runs.empty() ? 0 : found.runs.back().end;
+  if (size > near.tiles.capacity()) near.tiles.reserve(size + size / 16);
+  if (std::none_of(found.runs.begin(), found.runs.end(),
+                   [](const Run &run) { return run.ghost; })) {
+    near.tiles.assign(found.tiles.data(), found.tiles.data() + size);
+    near.runs = found.runs;
+    std::copy_n(found.run_end, clusters, near.run_end);
+    return;
+  }
+  std::uint32_t next = 0, start = 0;
+  for (int i = 0; i < clusters; i++) {
+    for (; next < found.run_end[i]; start = found.runs[next++].end) {
+      Run run = found.runs[next];
+      BlockList &list = run.ghost ? far : near;
+      list.tiles.insert(list.tiles.end(), found.tiles.data() + start, found.tiles.data() + run.end);
+      run.end = static_cast<std::uint32_t>(list.tiles.size());
+      list.runs.push_back(run);
+    }
+    for (BlockList *list : {&near, &far})
+      list->run_end[i] = static_cast<std::uint32_t>(list->runs.size());
+  }
+}
+
+template <class T>
+void BlockLists::build(const Grid &grid, const TileInput<T> &in, const TileFilter *filter)
+{
+  const SearchLoop<T> search = search_loop(*in.table);
+  const int blocks = blocks_for(grid.owned_clusters());
+  owned.resize(blocks);
+  ghosts.resize(blocks);
+  // Neighboring blocks share columns and cached data, so threads take several at a time.
+  constexpr int BATCH = 4;
+  std::atomic<int> next{0};
+  for_each_share(static_cast<int>(shares.size()), [&](int t) {
+    Share &share = shares[t];
+    share.scratch.column = -1;
+    for (int batch = next.fetch_add(BATCH); batch < blocks; batch = next.fetch_add(BATCH))
+      for (int block = batch; block < std::min(batch + BATCH, blocks); block++) {
+        const int first = block * BLOCK, last = block_end(block, grid.owned_clusters());
+        search(grid, in, first, last, share.scratch);
+        if (filter) filter->apply(share.scratch.list, first, last, share.filtered);
+        store(filter ? share.filtered : share.scratch.list, block, last - first);
+      }
+  });
+  divide_work(grid);
+}
+
+template void BlockLists::build(const Grid &, const TileInput<float> &, const TileFilter *);
+template void BlockLists::build(const Grid &, const TileInput<double> &, const TileFilter *);
+
+// Gives each thread a range of blocks with an equal number of tiles.
+void BlockLists::divide_work(const Grid &grid)
+{
+  const int blocks = static_cast<int>(owned.size()), threads = static_cast<int>(shares.size());
+  const auto cost = [&](int block) { return owned[block].tiles.size() + 4 * BLOCK; };
+  std::size_t total = 0, done = 0;
+  for (int block = 0; block < blocks; block++) total += cost(block);
+  for (int t = 0, block = 0; t < threads; t++) {
+    shares[t].first_block = block;
+    for (; block < blocks && done < total * (t + 1) / threads; block++) done += cost(block);
+    shares[t].last_block = block;
+  }
+
+  // A cluster takes about 700 bytes a step, and prefetching costs 5% where L3 holds them all.
+  prefetches = grid.clusters() > 30000;
+  for_each_share(threads, [&](int t) {
+    Share &share = shares[t];
+    if (prefetches) find_cold_clusters(grid, share);
+    share.reaches.assign(blocks, 0);
+    for (int block = share.first_block; block < share.last_block && share.last_block < blocks;
+         block++)
+      for (const Tile &tile : owned[block].tiles) share.reaches[tile.j / BLOCK] = 1;
+    std::fill_n(share.reaches.begin(), share.last_block, 0);
+  });
+
+  is_late.resize(blocks);
+  late.clear();
+  for (int block = 0; block < blocks; block++) {
+    is_late[block] =
+        static_cast<char>(!ghosts[block].runs.empty() ||
+                          std::any_of(shares.begin(), shares.end(),
+                                      [=](const Share &share) { return share.reaches[block]; }));
+    if (is_late[block]) late.push_back(block);
+  }
+}
+
+void BlockLists::find_cold_clusters(const Grid &grid, Share &share)
+{
+  // About as many blocks as pass through a core's L2 cache before a line is evicted.
+  constexpr int WARM_BLOCKS = 12;
+  share.warm_until.reserve(grid.clusters());
+  int *const warm_until = share.warm_until.data();
+  std::vector<std::uint32_t> &found = share.cold;
+  for (int block = share.first_block; block < share.last_block; block++) {
+    BlockList &list = owned[block];
+    if (found.size() < list.tiles.size()) found.resize(list.tiles.size());
+    std::uint32_t *out = found.data();
+    for (const Tile &tile : list.tiles) {
+      *out = tile.j;
+      // Entries left from earlier lists can only cost a prefetch.
+      out += static_cast<unsigned>(warm_until[tile.j] - block) > WARM_BLOCKS;
+      warm_until[tile.j] = block + WARM_BLOCKS;
+    }
+    list.cold.assign(found.data(), out);
+  }
+}
+
+std::vector<ListedPair> BlockLists::pairs(const Grid &grid, const Grid::Slots &slots) const
+{
+  std::vector<ListedPair> all;
+  const auto add_tile = [&](int i, const Run &run, const Tile &tile) {
+    const int j = static_cast<int>(tile.j);
+    if (j < i || j >= grid.clusters() || run.ghost != (j >= grid.owned_clusters()))
+      throw std::logic_error("a tile names a cluster that it must not");
+    for (int lane = 0; lane < TILE; lane++) {
+      if (!(tile.mask >> lane & 1)) continue;
+      const int a = slots.index[i * CLUSTER + lane / CLUSTER],
+                b = slots.index[j * CLUSTER + lane % CLUSTER];
+      all.push_back({a, b, run.image, run.level});
+      if (!run.ghost) all.push_back({b, a, opposite_image(run.image), run.level});
+    }
+  };
+  for (const std::vector<BlockList> *kind : {&owned, &ghosts})
+    for (int block = 0; block < static_cast<int>(kind->size()); block++) {
+      const BlockList &list = (*kind)[block];
+      std::uint32_t run = 0, tile = 0;
+      for (int i = block * BLOCK; i < block_end(block, grid.owned_clusters()) && !list.runs.empty();
+           i++)
+        for (; run < list.run_end[i % BLOCK]; run++)
+          for (; tile < list.runs.at(run).end; tile++)
+            add_tile(i, list.runs[run], list.tiles.at(tile));
+    }
+  return all;
+}
+
+double BlockLists::bytes() const
+{
+  std::size_t total = 0;
+  for (const std::vector<BlockList> *kind : {&owned, &ghosts})
+    for (const BlockList &list : *kind)
+      total +=
+          sizeof list + sizeof(Tile) * list.tiles.capacity() + sizeof(Run) * list.runs.capacity();
+  return static_cast<double>(total);
+}
+
+}    // namespace fuse::cpu

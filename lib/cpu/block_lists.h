@@ -1,0 +1,60 @@
+#ifndef FUSE_CPU_BLOCK_LISTS_H
+#define FUSE_CPU_BLOCK_LISTS_H
+
+#include "cpu/loops.h"
+#include "cpu/tile_filter.h"
+#include "cpu/zeroed_array.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace fuse::cpu {
+
+constexpr int blocks_for(int clusters)
+{
+  return (clusters + BLOCK - 1) / BLOCK;
+}
+
+constexpr int block_end(int block, int clusters)
+{
+  return std::min((block + 1) * BLOCK, clusters);
+}
+
+// The tiles of all blocks of owned atoms, and their division among the threads.
+class BlockLists {
+ public:
+  // One thread's range of blocks. Aligned so that no two threads write to one cache line.
+  struct alignas(64) Share {
+    int first_block = 0, last_block = 0;
+    std::vector<char> reaches;    // by block: whether this share's tiles put forces there
+
+    SearchScratch scratch;
+    BlockList filtered;
+    ZeroedArray<int> warm_until;    // by cluster
+    std::vector<std::uint32_t> cold;
+  };
+
+  explicit BlockLists(int threads) : shares(threads) {}
+
+  // `filter` is null if no pair is special or excluded.
+  template <class T> void build(const Grid &grid, const TileInput<T> &in, const TileFilter *filter);
+  // Throws if an index is out of range.
+  std::vector<ListedPair> pairs(const Grid &grid, const Grid::Slots &slots) const;
+  double bytes() const;
+
+  std::vector<BlockList> owned, ghosts;    // the tiles whose cluster j is of each kind
+  // Blocks that wait for the ghosts, or for other threads, before they are finished.
+  std::vector<char> is_late;
+  std::vector<int> late;
+  std::vector<Share> shares;
+  bool prefetches = false;    // BlockList::cold is filled
+
+ private:
+  void store(const BlockList &found, int block, int clusters);
+  void divide_work(const Grid &grid);
+  void find_cold_clusters(const Grid &grid, Share &share);
+};
+
+}    // namespace fuse::cpu
+
+#endif

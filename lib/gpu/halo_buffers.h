@@ -1,0 +1,33 @@
+#ifndef FUSE_GPU_HALO_BUFFERS_H
+#define FUSE_GPU_HALO_BUFFERS_H
+
+#include "gpu/atom_rows.h"
+
+namespace fuse::gpu {
+
+// A device's side of the exchange of ghosts. Between pack() and exchange() the caller queues the
+// work that needs no ghosts, which then runs while the ranks talk.
+class HaloBuffers {
+ public:
+  explicit HaloBuffers(AtomRows &atoms) : atoms(atoms), device(atoms.device) {}
+
+  // After each sort.
+  void connect();
+  // Returns false if the ghosts are current, and there is nothing to do.
+  bool pack();
+  void exchange(Precision precision);
+  bool is_direct() const { return direct; }
+
+ private:
+  AtomRows &atoms;
+  Device &device;
+  Array slots{device};    // by host index
+  Array sent{device}, images{device}, outgoing{device}, incoming{device};
+  std::unique_ptr<Mailbox> outbox = device.runtime().mailbox(), inbox = device.runtime().mailbox();
+  int width = 3;
+  bool direct = false;    // MPI reads and writes the device's memory
+};
+
+}    // namespace fuse::gpu
+
+#endif
