@@ -129,9 +129,14 @@ bool FuseMirror::reneighbor()
     lmp->neighbor->build(0);
   }
   driver.adopt_neighboring();
-  box_of_lists = current_box();
-  ghosts_match_lists = false;
+  note_rebuild();
   return true;
+}
+
+void FuseMirror::note_rebuild()
+{
+  box_of_lists = current_box();
+  ghosts_match_lists = ghosts_are_current = false;
 }
 
 FuseMirror::Box FuseMirror::current_box() const

@@ -51,8 +51,8 @@ class FuseMirror final : public fuse::Executor {
 
   // Reneighbors in the engine alone. Returns false if LAMMPS has to do it.
   bool reneighbor();
-  // To be called when LAMMPS has reneighbored.
-  void host_reneighbored() { ghosts_match_lists = true; }
+  // To be called after a rebuild that made none of LAMMPS's ghosts.
+  void note_rebuild();
 
  private:
   struct Box {

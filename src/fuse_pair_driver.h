@@ -47,6 +47,7 @@ class FusePairDriver : protected Pointers {
   void follow_host(fuse::Precision wanted);
   // Declares that the engine's lists stand for LAMMPS's latest reneighboring.
   void adopt_neighboring();
+  void forget_lists() { listed = false; }
   // Gives a self-contained engine the current box.
   void follow_box();
   // Whether the engine does without LAMMPS's ghosts, and could move the atoms itself.

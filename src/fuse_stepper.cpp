@@ -160,9 +160,13 @@ void FuseStepper::reneighbor()
   if (driver) mirror->to_host(fuse::USES_X | fuse::USES_V);
   reneighbor_on_host();
   if (!driver) return;
-  mirror->host_reneighbored();
+  mirror->note_rebuild();
   driver->follow_host(driver->step_precision());
-  if (!driver->is_self_contained()) return leave_engine(THIN_BOX);
+  if (!driver->is_self_contained()) {
+    mirror->restore_ghosts();
+    driver->forget_lists();
+    return leave_engine(THIN_BOX);
+  }
   mirror->load(queue.columns);
   queue.planner.set_precision(driver->step_precision());
   timer->stamp(Timer::NEIGH);
@@ -184,7 +188,11 @@ void FuseStepper::reneighbor_on_host()
     const FuseOverride bins(atom->userbinsize, fuse_sort_bin_size(lmp));
     atom->sort();
   }
-  comm->borders();
+  // An engine has its own ghosts. The mirror makes LAMMPS's when stock code asks for them.
+  if (!driver)
+    comm->borders();
+  else if (atom->map_style != Atom::MAP_NONE)
+    atom->map_set();
   if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
   timer->stamp(Timer::COMM);
   if (modify->n_pre_neighbor) modify->pre_neighbor();

@@ -198,10 +198,16 @@ TEST(KernelCache, CompilesOnlyWhatItHasNotKept)
 
 TEST(DeviceMemory, SaysHowMuchWasNeeded)
 {
-  Device full(std::make_unique<CountingRuntime>());
-  EXPECT_THAT(
-      [&] { Array(full).reserve(std::size_t{32} << 20); },
-      testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("33 MiB more are needed")));
+  std::unique_ptr<Runtime> runtime;
+  try {
+    runtime = open_runtime("opencl", {0, false});
+  } catch (const std::runtime_error &why) {
+    GTEST_SKIP() << why.what();
+  }
+  Device device(std::move(runtime));
+  EXPECT_THAT([&] { Array(device).reserve(std::size_t{32} << 40); },
+              testing::ThrowsMessage<std::runtime_error>(
+                  testing::HasSubstr("34603008 MiB more are needed")));
 }
 
 TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
