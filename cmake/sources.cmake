@@ -67,6 +67,12 @@ function(fuse_add_engine folder)
   target_compile_definitions(fuse_engine PRIVATE
     "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 
+  # Highway's NEON target has this extension, and GCC does not give it to implicit constructors.
+  # No instruction of it is used.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(fuse_engine PRIVATE -march=armv8-a+crypto)
+  endif()
+
   find_package(OpenCL QUIET)
   if(OpenCL_FOUND)
     fuse_add_backend(opencl "${folder}" OpenCL::OpenCL)

@@ -197,6 +197,42 @@ TEST_P(Lists, MapBothWaysAndRepeatTheirOrder)
   }
 }
 
+// It needs no LAMMPS, so it can also check an instruction set under an emulator.
+TEST_P(Lists, GiveTheForcesOfAllPairs)
+{
+  constexpr int SIDE = 6, COUNT = SIDE * SIDE * SIDE;
+  constexpr double SPACING = 1.1, EDGE = SIDE * SPACING;
+  System system{make_frame({}, {EDGE, EDGE, EDGE}, {}), {}, std::vector<int>(COUNT, 1), COUNT};
+  std::fill_n(system.frame.wraps, 3, 1);
+  std::mt19937 random(47);
+  for (int i = 0; i < COUNT; i++)
+    for (const int place : {i % SIDE, i / SIDE % SIDE, i / SIDE / SIDE})
+      system.x.push_back(SPACING * place + 2e-4 * static_cast<double>(random() % 1000));
+  arrange(system);
+  engine->run({GetParam().precision, Evaluation(), {}, true});
+  std::vector<double> forces(system.x.size());
+  engine->download(FORCE, forces.data());
+
+  double error = 0.0, size = 0.0;
+  for (int i = 0; i < COUNT; i++) {
+    Vec3 expected{};
+    for (int j = 0; j < COUNT; j++) {
+      Vec3 d{};
+      for (int k = 0; k < 3; k++)
+        d[k] = std::remainder(system.x[3 * i + k] - system.x[3 * j + k], EDGE);
+      const double r = std::hypot(d[0], d[1], d[2]);
+      if (i == j || r >= CUTOFF) continue;
+      for (int k = 0; k < 3; k++)
+        expected[k] += (48 * std::pow(r, -14) - 24 * std::pow(r, -8)) * d[k];
+    }
+    for (int k = 0; k < 3; k++) {
+      error += std::pow(forces[3 * i + k] - expected[k], 2);
+      size += std::pow(expected[k], 2);
+    }
+  }
+  EXPECT_LT(std::sqrt(error / size), GetParam().precision == Precision::Mixed ? 1e-5 : 5e-13);
+}
+
 TEST(Stencils, HoldTheCellsThatTheyName)
 {
   const CellCounts grid{20, 20, 20};

@@ -68,6 +68,7 @@ TEST_P(Ranks, CanBeBalancedDuringARun)
 
 TEST_P(Ranks, CanBeTiles)
 {
+  expect_same(flying_ball() + "comm_style tiled\n", GetParam());
   expect_same(flying_ball() + "comm_style tiled\nbalance 0.9 rcb\n", GetParam(), mode_on_tiles());
   expect_same(flying_ball() + "comm_style tiled\nfix even all balance 10 0.9 rcb\n", GetParam(),
               "host");

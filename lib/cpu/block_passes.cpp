@@ -48,7 +48,7 @@ void run_stage(const Stage &stage, const BlockRows &block, int slots, double *su
   const D d;
   const hn::RebindToSigned<D> di;
   Real members[sizeof(Args) / sizeof(Real)];
-  UNROLLED (n, static_cast<int>(std::size(members))) members[n] = Real::all(stage.args[n]);
+  UNROLLED (n, static_cast<int>(sizeof(Args) / sizeof(Real))) members[n] = Real::all(stage.args[n]);
   const Args args = as_struct<Args>(members);
   const auto groupbit = hn::Set(di, stage.groupbit);
 
