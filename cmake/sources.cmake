@@ -24,7 +24,9 @@ endforeach()
 function(fuse_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
                                              POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${FUSE_WERROR}>:-Werror>)
+  # Formulas' structs are filled from flat lists, which only Clang warns of.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-braces
+                                           $<$<BOOL:${FUSE_WERROR}>:-Werror>)
 endfunction()
 
 # A device API goes into a module of its own, so that FUSE loads where the driver is missing.

@@ -84,7 +84,7 @@ bool Potential::suits_mixed() const
 template <class T, class Value> TypeTable<T> Potential::tabulate(int fields, Value value) const
 {
   // Rows are padded so that a vector loop can take four types at a time.
-  TypeTable<T> table{{}, ntypes, fields, (ntypes + 3) / 4 * 4, true};
+  TypeTable<T> table{{}, {}, ntypes, fields, (ntypes + 3) / 4 * 4, true};
   table.values.resize(static_cast<std::size_t>(ntypes) * fields * table.stride);
   T *out = table.values.data();
   for (int i = 0; i < ntypes; i++)
@@ -93,6 +93,10 @@ template <class T, class Value> TypeTable<T> Potential::tabulate(int fields, Val
         out[j] = static_cast<T>(value(static_cast<std::size_t>(i) * ntypes + j, field));
         table.uniform &= out[j] == table.at(0, field, 0);
       }
+  for (int i = 0; i < ntypes; i++)
+    for (int j = 0; j < ntypes; j++)
+      for (int field = 0; field < fields || field * sizeof(T) % 16; field++)
+        table.by_pair.push_back(field < fields ? table.at(i, field, j) : T{});
   return table;
 }
 

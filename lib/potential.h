@@ -38,23 +38,14 @@ struct Scales {
 // A table's field for all pairs of types lies at [(itype * fields + field) * stride + jtype].
 template <class T> struct TypeTable {
   std::vector<T> values;
+  // The same with each pair's fields side by side, padded to a multiple of 16 bytes.
+  std::vector<T> by_pair;
   int ntypes = 0, fields = 0, stride = 0;
   bool uniform = true;    // all pairs of types are alike
 
   T at(int itype, int field, int jtype) const
   {
     return values[(static_cast<std::size_t>(itype) * fields + field) * stride + jtype];
-  }
-
-  // The same values with each pair's fields side by side, padded to a multiple of `alignment`.
-  std::vector<T> by_pair(int alignment) const
-  {
-    std::vector<T> entries;
-    for (int i = 0; i < ntypes; i++)
-      for (int j = 0; j < ntypes; j++)
-        for (int field = 0; field < fields || field % alignment; field++)
-          entries.push_back(field < fields ? at(i, field, j) : T{});
-    return entries;
   }
 };
 

@@ -30,7 +30,7 @@ std::string sample(const Backend &backend, const std::string &fixes)
 {
   Simulation fused(Simulation::FUSED);
   fused.run(backend.command() + SMALL + fixes + "\nthermo_style custom step temp vol\nrun 2000");
-  const std::string output =
+  std::string output =
       fused.run(std::string("thermo 20\nrun ") + (backend.device == "cpu" ? "200000" : "10000"));
   EXPECT_TRUE(ran_fused(output, backend, "resident"));
   return output;

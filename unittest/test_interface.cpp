@@ -76,7 +76,9 @@ TEST_F(Interface, ClearKeepsTheStylesAndResetsTheSettings)
 
 TEST_F(Interface, LoadedByCommandItSurvivesClear)
 {
-  const std::string folder = getenv("LAMMPS_PLUGIN_PATH");
+  const char *path = getenv("LAMMPS_PLUGIN_PATH");
+  if (!path) FAIL() << "LAMMPS_PLUGIN_PATH is not set";
+  const std::string folder = path;
   unsetenv("LAMMPS_PLUGIN_PATH");
   Simulation simulation(Simulation::FUSED);
   EXPECT_THAT(simulation.error_of("fuse tune off"), HasSubstr("Unknown command"));

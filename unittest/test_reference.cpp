@@ -17,7 +17,8 @@ namespace {
 
 bool is_mixed()
 {
-  return std::string(getenv("FUSE_OPTIONS")).find("mixed") != std::string::npos;
+  const char *options = getenv("FUSE_OPTIONS");
+  return options && std::string(options).find("mixed") != std::string::npos;
 }
 
 class UnderTheSuffix : public testing::Environment {

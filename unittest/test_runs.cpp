@@ -112,7 +112,7 @@ TEST_P(Runs, RepeatBitForBit)
 
 TEST_P(Runs, ConserveEnergyAsStockDoes)
 {
-  double drift[2];
+  double drift[2] = {};
   for (const auto suffix : {Simulation::PLAIN, Simulation::FUSED}) {
     Simulation simulation(suffix);
     simulation.run((suffix == Simulation::FUSED ? GetParam().command() : "") +

@@ -23,7 +23,7 @@ struct Script {
   std::string name, fixes;
   std::string outputs;    // thermo columns
   int passes;             // a step, without output
-  std::string region = CUBE, before = "", mode = "resident";
+  std::string region = CUBE, before{}, mode = "resident";
 
   std::string text() const
   {

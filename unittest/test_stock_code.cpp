@@ -177,7 +177,8 @@ TEST_P(StockCode, CallersOfTheLibraryChangeAtomsBetweenSteps)
       for (const char *name : {"x", "v", "f"}) {
         Values values(3 * static_cast<std::size_t>(lammps_get_natoms(simulation->get())));
         lammps_gather_atoms(simulation->get(), name, 1, 3, values.data());
-        for (std::size_t n = 0; n < values.size(); n++) values[n] += 0.01 * std::sin(1.0 * n);
+        for (std::size_t n = 0; n < values.size(); n++)
+          values[n] += 0.01 * std::sin(static_cast<double>(n));
         lammps_scatter_atoms(simulation->get(), name, 1, 3, values.data());
       }
     EXPECT_TRUE(ran_fused(both.run("run 5 pre no post no"), GetParam(), "resident"));

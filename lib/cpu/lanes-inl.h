@@ -161,7 +161,7 @@ template <class T> class RowPositions {
 enum class Lookup {
   Uniform,    // all are the same
   Few,        // up to four types: one permutation a field
-  Many        // a permutation for every four types, or a gather where that is cheaper
+  Many        // a load for each pair
 };
 
 template <class T> Lookup lookup_for(const TypeTable<T> &table)
@@ -173,39 +173,72 @@ template <class T> Lookup lookup_for(const TypeTable<T> &table)
 template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   using S = TileShape<T>;
   using D = typename S::D;
-  using DI = hn::RebindToSigned<D>;
-  static constexpr int MAX_CHUNKS = MODE == Lookup::Many ? 4 * S::W * S::W / TILE + 1 : 1;
+  // The fields that one load of 16 bytes brings, and the room that a pair's fields take.
+  static constexpr int GROUP = 16 / sizeof(T), ENTRY = (FIELDS + GROUP - 1) / GROUP * GROUP;
 
   const TypeTable<T> &table;
-  const int chunks;
-  Lanes<T> same[FIELDS];
-  // For the four atoms of cluster i, the entries for four types of j at a time.
-  HWY_ALIGN T entries[MAX_CHUNKS][FIELDS][TILE];
-  HWY_ALIGN Int<T> row_start[CLUSTER];
 
-  HWY_INLINE bool gathers() const
+  Lanes<T> same[FIELDS];
+  // For the four atoms of cluster i: the entries for four types of j, or where all entries start.
+  HWY_ALIGN T entries[FIELDS][TILE];
+  const T *row_start[CLUSTER];
+
+  // Each 16 bytes of the result are a group of fields of every GROUP-th lane from `lane` on.
+  template <class Tag>
+  HWY_INLINE auto load_groups(Tag d, const ClusterPos<T> &j, int lane, int first) const
   {
-    return MODE == Lookup::Many && (S::W < CLUSTER || chunks > MAX_CHUNKS);
+    constexpr int COUNT = static_cast<int>(hn::MaxLanes(Tag()));
+    if constexpr (COUNT <= GROUP) {
+      return hn::LoadU(d, row_start[lane / CLUSTER] + j.type[lane % CLUSTER] * ENTRY + first);
+    } else {
+      const hn::Half<Tag> half;
+      return Combine(d, load_groups(half, j, lane + COUNT / 2, first),
+                     load_groups(half, j, lane, first));
+    }
+  }
+
+  // Loads and transposes, which takes a fraction of the time of a gather for each field.
+  HWY_INLINE void gather(const ClusterPos<T> &j, int part, Lanes<T> *out) const
+  {
+    const D d;
+#if HWY_TARGET == HWY_SCALAR
+    UNROLLED (f, FIELDS) out[f].v = load_groups(d, j, part, f);
+#else
+    UNROLLED (g, ENTRY / GROUP) {
+      typename S::V loaded[GROUP], fields[GROUP];
+      UNROLLED (e, GROUP) loaded[e] = load_groups(d, j, part * S::W + e, g * GROUP);
+      UNROLLED (e, GROUP / 2) {
+        fields[2 * e] = hn::InterleaveLower(d, loaded[2 * e], loaded[2 * e + 1]);
+        fields[2 * e + 1] = hn::InterleaveUpper(d, loaded[2 * e], loaded[2 * e + 1]);
+      }
+      if constexpr (GROUP == 4) {
+        const hn::Repartition<double, D> pairs;
+        UNROLLED (e, 2) {
+          const auto a = hn::BitCast(pairs, fields[e]), b = hn::BitCast(pairs, fields[e + 2]);
+          loaded[2 * e] = hn::BitCast(d, hn::InterleaveLower(pairs, a, b));
+          loaded[2 * e + 1] = hn::BitCast(d, hn::InterleaveUpper(pairs, a, b));
+        }
+      }
+      UNROLLED (e, GROUP)
+        if (g * GROUP + e < FIELDS) out[g * GROUP + e].v = GROUP == 4 ? loaded[e] : fields[e];
+    }
+#endif
   }
 
  public:
-  HWY_INLINE explicit TypeLookup(const TypeTable<T> &table) :
-      table(table), chunks(MODE == Lookup::Many ? table.stride / CLUSTER : 1)
+  HWY_INLINE explicit TypeLookup(const TypeTable<T> &table) : table(table)
   {
     UNROLLED (f, FIELDS) same[f] = Lanes<T>::all(table.at(0, f, 0));
   }
 
   HWY_INLINE void start_cluster(const ClusterPos<T> &i)
   {
-    if constexpr (MODE != Lookup::Uniform) {
-      for (int row = 0; row < CLUSTER; row++) {
-        row_start[row] = i.type[row] * FIELDS * table.stride;
-        const T *from = table.values.data() + row_start[row];
-        for (int c = 0; c < chunks && !gathers(); c++)
-          for (int f = 0; f < FIELDS; f++)
-            std::memcpy(&entries[c][f][row * CLUSTER], from + f * table.stride + c * CLUSTER,
-                        CLUSTER * sizeof(T));
-      }
+    for (int row = 0; row < CLUSTER && MODE != Lookup::Uniform; row++) {
+      const std::size_t type = i.type[row];
+      row_start[row] = table.by_pair.data() + type * table.ntypes * ENTRY;
+      for (int f = 0; f < FIELDS && MODE == Lookup::Few; f++)
+        std::memcpy(&entries[f][row * CLUSTER], &table.values[(type * FIELDS + f) * CLUSTER],
+                    CLUSTER * sizeof(T));
     }
   }
 
@@ -213,25 +246,13 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   {
     if constexpr (MODE == Lookup::Uniform) {
       UNROLLED (f, FIELDS) out[f] = same[f];
+    } else if constexpr (MODE == Lookup::Few && S::W >= CLUSTER) {
+      const auto at =
+          hn::IndicesFromVec(D(), hn::Or(hn::ShiftLeft<2>(S::lane_rows(0)), S::columns(j.type, 0)));
+      UNROLLED (f, FIELDS)
+        out[f].v = hn::TableLookupLanes(hn::Load(D(), &entries[f][part * S::W]), at);
     } else {
-      const auto type = S::columns(j.type, part % S::SIDES);
-      if (S::W < CLUSTER || gathers()) {
-        const auto at = hn::Add(S::rows(row_start, part), type);
-        UNROLLED (f, FIELDS)
-          out[f].v = hn::GatherIndex(D(), table.values.data() + f * table.stride, at);
-      } else if constexpr (S::W >= CLUSTER) {
-        const auto low = MODE == Lookup::Few ? type : hn::And(type, hn::Set(DI(), CLUSTER - 1));
-        const auto at = hn::IndicesFromVec(D(), hn::Or(hn::ShiftLeft<2>(S::lane_rows(0)), low));
-        UNROLLED (f, FIELDS)
-          out[f].v = hn::TableLookupLanes(hn::Load(D(), &entries[0][f][part * S::W]), at);
-        for (int c = 1; MODE == Lookup::Many && c < chunks; c++) {
-          const auto here = hn::RebindMask(D(), hn::Gt(type, hn::Set(DI(), c * CLUSTER - 1)));
-          UNROLLED (f, FIELDS)
-            out[f].v = hn::IfThenElse(
-                here, hn::TableLookupLanes(hn::Load(D(), &entries[c][f][part * S::W]), at),
-                out[f].v);
-        }
-      }
+      gather(j, part, out);
     }
   }
 };

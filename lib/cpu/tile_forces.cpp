@@ -130,16 +130,16 @@ template <class T, class Formula, Lookup MODE, Tally TALLY> class ClusterSums {
   template <bool PLAIN>
   HWY_INLINE void add_run(const Context &run, const Tile *tile, const Tile *end)
   {
-    if constexpr (S::PARTS == 1 && PLAIN && TALLY != Tally::PerAtom) {
+    if constexpr (S::PARTS == 1 && TALLY != Tally::PerAtom) {
       // A tile is one long chain of dependent operations, longer than a core looks ahead, so
       // the next one is started before this one is added up.
-      Pairs ready = interact<true>(run, tile[0], 0);
+      Pairs ready = interact<PLAIN>(run, tile[0], 0);
       for (; tile + 1 < end; tile++) {
-        const Pairs next = interact<true>(run, tile[1], 0);
-        accumulate<true>(run, tile[0], Finished{ready});
+        const Pairs next = interact<PLAIN>(run, tile[1], 0);
+        accumulate<PLAIN>(run, tile[0], Finished{ready});
         ready = next;
       }
-      accumulate<true>(run, *tile, Finished{ready});
+      accumulate<PLAIN>(run, *tile, Finished{ready});
     } else {
       for (; tile < end; tile++) accumulate<PLAIN>(run, *tile, OnDemand<PLAIN>{run, *tile});
     }

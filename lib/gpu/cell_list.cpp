@@ -43,7 +43,7 @@ bool CellList::plan(double reach)
       std::memcmp(rows.data(), stencil_rows.data(), sizeof(StencilRow) * rows.size()) != 0)
     stencil.write(stencil_rows = rows);
   std::copy_n(count.begin(), 3, cells.count);
-  cells.bins = sparse ? 8 << std::ilogb(sizes.natoms / 8 + 1.0) : static_cast<int>(all);
+  cells.bins = sparse ? 8 << std::ilogb(sizes.natoms / 8.0 + 1.0) : static_cast<int>(all);
   cells.layers = sizes.natoms > sizes.nlocal ? 2 : 1;
   cells.rows = static_cast<int>(rows.size());
   cells.room = 3 * cells.rows * cells.layers + 1;

@@ -106,9 +106,9 @@ void GpuEngine::set_potential(const Potential &next)
   const TypeTable<double> exact = next.force_table<double>();
   ntypes = exact.ntypes;
   uniform = exact.uniform;
-  // Entries are aligned to 16 bytes.
-  tables[static_cast<int>(Precision::Mixed)].write(next.force_table<float>().by_pair(4));
-  tables[static_cast<int>(Precision::Double)].write(exact.by_pair(2));
+
+  tables[static_cast<int>(Precision::Mixed)].write(next.force_table<float>().by_pair);
+  tables[static_cast<int>(Precision::Double)].write(exact.by_pair);
   neighbors.set_potential(next);
   atoms.set_quantum(next.scales(Precision::Mixed).quantum);
 }

@@ -9,10 +9,10 @@ void NeighborLists::set_potential(const Potential &potential)
 {
   const TypeTable<double> exact = potential.list_table<double>();
   reach = potential.reach();
-  ntypes = exact.ntypes;
+  row_length = exact.stride;
   uniform = exact.uniform;
-  reach_tables[static_cast<int>(Precision::Mixed)].write(potential.list_table<float>().by_pair(1));
-  reach_tables[static_cast<int>(Precision::Double)].write(exact.by_pair(1));
+  reach_tables[static_cast<int>(Precision::Mixed)].write(potential.list_table<float>().values);
+  reach_tables[static_cast<int>(Precision::Double)].write(exact.values);
 }
 
 void NeighborLists::set_links(const Links &next)
@@ -51,8 +51,8 @@ bool NeighborLists::build(bool wraps, Precision precision)
   for (;;) {
     lists.reserve(4 * sizeof(int) * sizes.groups * owned);
     device.launch(variant(precision), "build_lists", sizes.nlocal,
-                  {sizes, FUSE_CELL_ARGUMENTS(atoms, cells), rules, ntypes, quantum, *atoms.hold,
-                   *atoms.labels, *atoms.positions, *atoms.shifts,
+                  {sizes, FUSE_CELL_ARGUMENTS(atoms, cells), rules, row_length, quantum,
+                   *atoms.hold, *atoms.labels, *atoms.positions, *atoms.shifts,
                    *reach_tables[static_cast<int>(precision)], *links, *specials, *lists, *lengths,
                    *atoms.status});
     int status[STATUS_WORDS];

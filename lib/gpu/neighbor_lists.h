@@ -32,7 +32,7 @@ class NeighborLists {
   Device &device;
   CellList cells;
   double reach = 0.0;
-  int ntypes = 0;
+  int row_length = 0;
   bool uniform = true, linked = false;
   PairRules rules{};
   Array reach_tables[2] = {Array{device}, Array{device}};    // by precision

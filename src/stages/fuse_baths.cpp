@@ -81,7 +81,7 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
               1.0 * fix.seed,
               1.0 * session->noise_epoch,
               static_cast<double>(step & 0xFFFFFFFF),
-              static_cast<double>(step / (fuse::int64{1} << 32))};
+              static_cast<double>(step >> 32)};
     if (fix.zeroflag) {
       // In host mode other fixes can change the group.
       if (members == 0.0 || &queue.planner.current_executor() == &queue.on_host)

@@ -120,7 +120,15 @@ class CudaRuntime final : public GeryonRuntime {
   explicit CudaRuntime(const DeviceChoice &choice)
   {
     if (device.num_devices() == 0) throw std::runtime_error("no CUDA device was found");
-    select(choice.rank_on_node % device.num_devices());
+    const int number = choice.rank_on_node % device.num_devices();
+    // When Geryon closes a device, it goes back to the context that it found. That has to be this
+    // one, since another engine may live on. It is kept for the process, as making it is slow.
+    CUdevice handle = 0;
+    CUcontext primary = nullptr;
+    CU_SAFE_CALL(cuDeviceGet(&handle, number));
+    CU_SAFE_CALL(cuDevicePrimaryCtxRetain(&primary, handle));
+    CU_SAFE_CALL(cuCtxSetCurrent(primary));
+    select(number);
     capability = static_cast<int>(std::lround(10.0 * device.arch()));
     facts.identity = nvrtc_version() + " sm_" + std::to_string(capability);
     facts.shuffles = Shuffles::Cuda;

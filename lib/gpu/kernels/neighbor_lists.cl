@@ -4,7 +4,7 @@
 #include "space/pair_filter.h"
 
 // A list that is too long is counted but not stored; the host then makes room and launches again.
-KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, const int ntypes,
+KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, const int row_length,
                    const double quantum, GLOBAL const double *RESTRICT hold,
                    GLOBAL const int *RESTRICT labels, GLOBAL const Position *RESTRICT positions,
                    GLOBAL const Position *RESTRICT shifts,
@@ -21,7 +21,7 @@ KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, co
 #if UNIFORM
   const pair_real reach_sq = reach_table[0];
 #else
-  GLOBAL const pair_real *reach_row = reach_table + (int) me.type * ntypes;
+  GLOBAL const pair_real *reach_row = reach_table + (int) me.type * row_length;
 #endif
 #if LINKS
   const AtomLinks my_links = links[ROW(labels, ROW_INDEX, i)];
