@@ -326,7 +326,9 @@ void FuseStepper::run(int nsteps)
     while (done < nsteps && !timer->check_timeout(done)) step(++done == nsteps);
     if (done < nsteps) update->nsteps = done;
     queue.planner.end_for_host();
-  } catch (const LAMMPSException &) {
+  } catch (const LAMMPSException &failure) {
+    // The other ranks know nothing of it, and would not answer a halo exchange.
+    if (comm->nprocs > 1 && dynamic_cast<const LAMMPSAbortException *>(&failure)) throw;
     // The caller may go on after an error, and reads LAMMPS's arrays.
     queue.planner.abandon();
     if (driver) mirror->to_host(FuseMirror::ALL);
