@@ -3,6 +3,7 @@
 #include "atom.h"
 #include "comm.h"
 #include "domain.h"
+#include "fuse_collectives.h"
 #include "fuse_host_data.h"
 
 #include <dlfcn.h>
@@ -22,13 +23,6 @@ const double *cuts_on(const Comm *comm, int axis)
 }
 
 }    // namespace
-
-bool LAMMPS_NS::fuse_on_any_rank(bool here, const LAMMPS *lmp)
-{
-  int mine = here, any = mine;
-  if (lmp->comm->nprocs > 1) MPI_Allreduce(&mine, &any, 1, MPI_INT, MPI_MAX, lmp->world);
-  return any;
-}
 
 void FuseHalo::find_routes(const fuse::Vec3 &layer)
 {

@@ -64,9 +64,6 @@ class FuseHalo final : public fuse::Halo, protected Pointers {
   std::vector<MPI_Request> requests;
 };
 
-// Whether it is true on any rank.
-bool fuse_on_any_rank(bool here, const LAMMPS *lmp);
-
 }    // namespace LAMMPS_NS
 
 #endif

@@ -5,6 +5,7 @@
 #include "domain.h"
 #include "force.h"
 #include "fuse_audit.h"
+#include "fuse_collectives.h"
 #include "fuse_halo.h"
 #include "fuse_host_data.h"
 #include "fuse_pair.h"

@@ -1,6 +1,7 @@
 #include "fuse_session.h"
 
 #include "force.h"
+#include "fuse_collectives.h"
 #include "fuse_commands.h"
 #include "gpu/fuse_devices.h"
 #include "input.h"
@@ -15,15 +16,10 @@ using namespace LAMMPS_NS;
 namespace {
 
 // Ranks can have different environments, so the first rank's counts.
-std::string shared_variable(const char *name, MPI_Comm world)
+std::string shared_variable(const char *name, const LAMMPS *lmp)
 {
   const char *value = std::getenv(name);
-  std::string text = value ? value : "";
-  int length = static_cast<int>(text.size());
-  MPI_Bcast(&length, 1, MPI_INT, 0, world);
-  text.resize(length);
-  MPI_Bcast(text.data(), length, MPI_CHAR, 0, world);
-  return text;
+  return fuse_text_of_rank(0, value ? value : "", lmp);
 }
 
 int find_rank_on_node([[maybe_unused]] MPI_Comm world)
@@ -57,8 +53,7 @@ std::shared_ptr<FuseSession> FuseSession::of(LAMMPS *lmp)
   if (!lmp->force->pair_map->count(marker)) {
     fresh = std::make_shared<FuseSession>();
     fresh->rank_on_node = find_rank_on_node(lmp->world);
-    fresh->configure(utils::split_words(shared_variable("FUSE_OPTIONS", lmp->world)),
-                     "FUSE_OPTIONS", lmp);
+    fresh->configure(utils::split_words(shared_variable("FUSE_OPTIONS", lmp)), "FUSE_OPTIONS", lmp);
     (*lmp->force->pair_map)[marker] = [](LAMMPS *) -> Pair * { return nullptr; };
   }
   const std::lock_guard<std::mutex> lock(guard);

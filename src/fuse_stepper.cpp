@@ -9,7 +9,7 @@
 #include "fix.h"
 #include "force.h"
 #include "fuse_audit.h"
-#include "fuse_halo.h"
+#include "fuse_collectives.h"
 #include "fuse_host_data.h"
 #include "fuse_mirror.h"
 #include "fuse_pair_driver.h"

@@ -91,15 +91,10 @@ template <class T> struct TileShape {
     }
   }
 
-  // Each lane's row or column within the tile.
+  // Each lane's row within the tile.
   static HWY_INLINE auto lane_rows(int part)
   {
     return hn::ShiftRight<2>(hn::Iota(hn::RebindToSigned<D>(), part * W));
-  }
-  static HWY_INLINE auto lane_columns(int part)
-  {
-    const hn::RebindToSigned<D> di;
-    return hn::And(hn::Iota(di, part * W), hn::Set(di, CLUSTER - 1));
   }
 
   template <class E> static HWY_INLINE auto rows(const E *four, int part)

@@ -48,7 +48,6 @@ enum class Shuffles { None, Cuda, NvidiaOpenCL, SubGroups };
 struct DeviceInfo {
   std::string name;
   std::string identity;    // all that a compiled program depends on, apart from its source
-  bool is_gpu = false;
   int processors = 1;
   Shuffles shuffles = Shuffles::None;
 };

@@ -3,6 +3,7 @@
 #include "comm.h"
 #include "cpu/cpu_engine.h"
 #include "error.h"
+#include "fuse_collectives.h"
 #include "fuse_settings.h"
 #include "gpu/gpu_engine.h"
 
@@ -26,11 +27,7 @@ template <class Attempt> std::string first_failure(LAMMPS *lmp, Attempt attempt)
   int mine = why.empty() ? lmp->comm->nprocs : lmp->comm->me, first;
   MPI_Allreduce(&mine, &first, 1, MPI_INT, MPI_MIN, lmp->world);
   if (first == lmp->comm->nprocs) return {};
-  int length = static_cast<int>(why.size());
-  MPI_Bcast(&length, 1, MPI_INT, first, lmp->world);
-  why.resize(length);
-  MPI_Bcast(why.data(), length, MPI_CHAR, first, lmp->world);
-  return why;
+  return fuse_text_of_rank(first, why, lmp);
 }
 
 std::string why_absent(const std::string &device, int rank_on_node, LAMMPS *lmp)
@@ -72,8 +69,7 @@ FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on
 
   FuseEngine made;
   const bool automatic = settings.device == "auto";
-  int mine = automatic && fuse::gpu::has_gpu_driver(), has_driver;
-  MPI_Allreduce(&mine, &has_driver, 1, MPI_INT, MPI_MIN, lmp->world);
+  const bool has_driver = !fuse_on_any_rank(!automatic || !fuse::gpu::has_gpu_driver(), lmp);
   for (const std::string backend : BACKENDS) {
     if (!has_driver && settings.device != backend) continue;
     const std::string why = first_failure(lmp, [&] {

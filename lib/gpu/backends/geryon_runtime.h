@@ -76,7 +76,6 @@ class GeryonRuntime : public Runtime {
     if (device.set(number) != UCL_SUCCESS)
       throw std::runtime_error("cannot open " + device.name(number));
     facts.name = device.name();
-    facts.is_gpu = device.device_type() == UCL_GPU;
     facts.processors = static_cast<int>(device.cus());
   }
 
