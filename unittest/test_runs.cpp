@@ -201,7 +201,7 @@ TEST_P(Runs, ReportCoordinatesThatAreNotNumbers)
 {
   if (rank_count() > 1) GTEST_SKIP() << "LAMMPS raises this error on one rank only";
   Simulation fused(Simulation::FUSED);
-  fused.run(GetParam().command() + MOVING + "neigh_modify every 5 check no");
+  fused.run(GetParam().command() + MOVING + "fuse strict yes\nneigh_modify every 5 check no");
   fused->atom->v[3][1] = NAN;
   EXPECT_THAT(fused.error_of("thermo_style custom step\nrun 20"),
               HasSubstr("Non-numeric atom coords"));
@@ -240,8 +240,9 @@ TEST_P(Runs, GrowTheirListsAsAGasIsCompressed)
 TEST_P(Runs, StopOnACompleteStepWhenTimeIsUp)
 {
   Simulation fused(Simulation::FUSED), stock(Simulation::PLAIN);
-  fused.run(GetParam().command() + MOVING +
-            "run 1\ntimer timeout 2 every 7\nrun 100000000 post no");
+  const std::string output = fused.run(GetParam().command() + MOVING +
+                                       "run 1\ntimer timeout 2 every 7\nrun 100000000 post no");
+  ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
   const auto steps = fused->update->ntimestep;
   ASSERT_LT(steps, 100000000);
   EXPECT_EQ((steps - 1) % 7, 0);

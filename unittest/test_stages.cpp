@@ -352,6 +352,7 @@ TEST_P(Fixes, ReportAnAtomInsideAWall)
   if (rank_count() > 1) GTEST_SKIP() << "LAMMPS raises this error on one rank only";
   Simulation fused(Simulation::FUSED);
   EXPECT_THAT(fused.error_of(GetParam().command() + liquid(1, CUBE, "boundary p p f") + NVE + R"(
+    fuse strict yes
     change_box all z delta -2 2 units box
     variable floor equal -2+4*floor(step/5)
     fix it all wall/lj93 zlo v_floor 1 1 2.5 units box
