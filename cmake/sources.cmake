@@ -2,24 +2,31 @@
 get_filename_component(FUSE_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(FUSE_WERROR "Treat warnings in FUSE's sources as errors" OFF)
 
-file(GLOB FUSE_STYLE_SOURCES CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.cpp" "${FUSE_DIR}/src/gpu/*.cpp"
-     "${FUSE_DIR}/src/stages/*.cpp")
-# Stages take their settings and state from stock objects, which LAMMPS makes before FUSE can offer
-# a subclass, and some of which keep them private. The option changes no layout.
-set_source_files_properties(${FUSE_STYLE_SOURCES} PROPERTIES COMPILE_OPTIONS -fno-access-control)
+# Styles whose stock parents are in an optional package of LAMMPS are in a folder of that name.
+file(GLOB FUSE_PACKAGES CONFIGURE_DEPENDS RELATIVE "${FUSE_DIR}/src" "${FUSE_DIR}/src/[A-Z]*")
+set(FUSE_STYLE_KINDS PAIR BOND ANGLE DIHEDRAL IMPROPER KSPACE FIX COMPUTE COMMAND INTEGRATE)
 
-# A header declares styles as in LAMMPS, and that is all the registration there is.
-set(FUSE_STYLE_KINDS PAIR FIX COMPUTE COMMAND INTEGRATE)
-file(GLOB fuse_headers CONFIGURE_DEPENDS "${FUSE_DIR}/src/*.h")
-foreach(header IN LISTS fuse_headers)
+# Sets `sources` and `headers` for a package, or for the core with ".", and `headers_KIND` for each
+# kind of style. A header declares styles as in LAMMPS, and that is all the registration there is.
+macro(fuse_find_styles package)
+  get_filename_component(folder "${FUSE_DIR}/src/${package}" ABSOLUTE)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/gpu/*.cpp" "${folder}/stages/*.cpp")
+  # Styles take their settings and state from stock objects, which LAMMPS can make before FUSE can
+  # offer a subclass, and some of which keep them private. The option changes no layout.
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -fno-access-control)
+  file(GLOB candidates CONFIGURE_DEPENDS "${folder}/*.h")
+  set(headers "")
   foreach(kind IN LISTS FUSE_STYLE_KINDS)
-    file(STRINGS "${header}" declares LIMIT_COUNT 1 REGEX "^#ifdef ${kind}_CLASS")
-    if(declares)
-      list(APPEND FUSE_${kind}_HEADERS "${header}")
-      list(APPEND FUSE_STYLE_HEADERS "${header}")
-    endif()
+    set(headers_${kind} "")
+    foreach(header IN LISTS candidates)
+      file(STRINGS "${header}" declares LIMIT_COUNT 1 REGEX "^#ifdef ${kind}_CLASS")
+      if(declares)
+        list(APPEND headers_${kind} "${header}")
+        list(APPEND headers "${header}")
+      endif()
+    endforeach()
   endforeach()
-endforeach()
+endmacro()
 
 function(fuse_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
@@ -47,6 +54,8 @@ endfunction()
 function(fuse_add_engine folder)
   find_package(hwy 1.0 CONFIG REQUIRED)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(FUSE_FFTW REQUIRED IMPORTED_TARGET GLOBAL fftw3 fftw3f)
 
   set(lib "${FUSE_DIR}/lib")
   file(GLOB kernel_files CONFIGURE_DEPENDS RELATIVE "${lib}" "${lib}/formula/*" "${lib}/space/*"
@@ -62,7 +71,7 @@ function(fuse_add_engine folder)
   add_library(fuse_engine OBJECT ${sources} "${embedded}")
   fuse_configure(fuse_engine)
   target_include_directories(fuse_engine PUBLIC "${lib}")
-  target_link_libraries(fuse_engine PRIVATE hwy::hwy OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+  target_link_libraries(fuse_engine PRIVATE hwy::hwy PkgConfig::FUSE_FFTW OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
   # Formulas are plain products and sums, which the compiler may fuse.
   target_compile_options(fuse_engine PRIVATE -ffp-contract=fast -fno-math-errno)
   # A tile needs vectors of a fixed size, and the newest AVX-512 extensions add nothing to it.
@@ -76,12 +85,14 @@ function(fuse_add_engine folder)
   endif()
 
   find_package(OpenCL QUIET)
-  if(OpenCL_FOUND)
+  find_path(FUSE_VKFFT_DIR vkFFT.h PATH_SUFFIXES vkFFT)
+  if(OpenCL_FOUND AND FUSE_VKFFT_DIR)
     fuse_add_backend(opencl "${folder}" OpenCL::OpenCL)
+    target_include_directories(fuse_opencl SYSTEM PRIVATE "${FUSE_VKFFT_DIR}")
   endif()
   find_package(CUDAToolkit 11.2 QUIET)
-  if(TARGET CUDA::nvrtc AND TARGET CUDA::cuda_driver)
-    fuse_add_backend(cuda "${folder}" CUDA::nvrtc CUDA::cuda_driver)
+  if(TARGET CUDA::nvrtc AND TARGET CUDA::cufft AND TARGET CUDA::cuda_driver)
+    fuse_add_backend(cuda "${folder}" CUDA::nvrtc CUDA::cufft CUDA::cuda_driver)
     # CMake would add the folder of the toolkit's stand-in for the driver too.
     get_filename_component(nvrtc_folder "${CUDA_nvrtc_LIBRARY}" DIRECTORY)
     set_target_properties(fuse_cuda PROPERTIES BUILD_WITH_INSTALL_RPATH ON

@@ -5,6 +5,7 @@
 #include "plan/executor.h"
 #include "potential.h"
 #include "space.h"
+#include "terms.h"
 
 #include <algorithm>
 #include <string>
@@ -28,7 +29,7 @@ struct Field {
 
 constexpr Field POSITION{Field::State, ROW_X, 3}, VELOCITY{Field::State, ROW_V, 3};
 constexpr Field INVERSE_MASS{Field::State, ROW_INVERSE_MASS, 1};
-constexpr Field LIST_POSITION{Field::Hold, 0, 3};    // at the latest rebuild
+constexpr Field LIST_POSITION{Field::Hold, 0, 3};    // at the latest rebuild; ghosts too
 constexpr Field FORCE{Field::Answers, ROW_F, 3};
 constexpr Field ENERGY{Field::Answers, ROW_ENERGY, 1}, VIRIAL{Field::Answers, ROW_VIRIAL, 6};
 
@@ -42,11 +43,13 @@ struct HostAtoms {
   int dimension = 3;
   // If not null, it keeps the ghosts current from here on, and uploads cover only owned atoms.
   Halo *halo = nullptr;
+  // Brings the ghosts other values. It is the halo if there is one, and null if nothing needs it.
+  Halo *relay = nullptr;
 };
 
 // When an engine has to fetch its ghosts anew.
 struct GhostState {
-  Halo *halo = nullptr;
+  Halo *halo = nullptr, *relay = nullptr;
   int stale_width = 0;
 
   void note_moved() { stale_width = std::max(stale_width, 3); }
@@ -84,6 +87,17 @@ class Engine : public Executor {
 
   // New coefficients keep the lists; new cutoffs need arrange().
   virtual void set_potential(const Potential &potential) = 0;
+  // Of all atoms, in the host's order. They stand until the next arrange().
+  virtual void set_charges(const double *charges) = 0;
+  virtual void set_terms(const std::vector<TermSet> &sets) = 0;
+  // The troubles since the last call. A device waits for them, and keeps only some of very many.
+  virtual std::vector<Trouble> take_troubles() = 0;
+
+  // Part n > 0 of a split potential runs in an engine of its own, on the members: some of this one's
+  // atoms, in order. The caller arranges it once. From then on this engine moves it, rebuilds it,
+  // and runs it in its sweeps. arrange() ends all parts.
+  virtual Engine &add_part(const std::vector<int> &members) = 0;
+
   // The box for the sweeps and rebuilds from here on.
   virtual void set_frame(const Frame &frame) = 0;
 

@@ -22,7 +22,7 @@ class Halo {
   // Whether the buffers can be in the memory of a CUDA device.
   virtual bool takes_device_memory() const = 0;
 
-  // An atom is `width` doubles: its position, and perhaps its type.
+  // An atom is `width` doubles, which arrive as they were sent.
   virtual void start(const double *outgoing, double *incoming, int width) = 0;
   virtual void finish() = 0;
 

@@ -40,6 +40,7 @@ template <class T> struct TypeTable {
   std::vector<T> values;
   // The same with each pair's fields side by side, padded to a multiple of 16 bytes.
   std::vector<T> by_pair;
+  std::vector<T> shared;    // the coefficients that follow the fields, for all pairs
   int ntypes = 0, fields = 0, stride = 0;
   bool uniform = true;    // all pairs of types are alike
 
@@ -49,21 +50,47 @@ template <class T> struct TypeTable {
   }
 };
 
-// A two-body formula and its coefficients. Types count from 0. A pair that was never set does not
+// The two halves of a pair style; see formula/potentials.h.
+enum Side { VDW, COULOMB, SIDES };
+
+// The most g r at which the screened Coulomb force is right in float; see formula/coulomb.h.
+constexpr double EWALD_FIT_RANGE = 4.5;
+
+// One side of the interaction between two types.
+struct PairEntry {
+  const char *formula = nullptr;    // in lib/formula, or null if there is no such side
+  double cutsq = 0.0;
+  double size = 0.0;    // the distance over which the force changes, or 0 if there is no force
+  std::vector<Coefficient> own, shared;    // the members of the formula's coefficients
+  bool suits_float = true;
+};
+
+// Two-body formulas and their coefficients. Types count from 0. A pair that was never set does not
 // interact.
 class Potential {
  public:
   Potential() = default;
   // `thermal_energy` is any typical energy in the user's units.
-  Potential(std::string formula, int ntypes, double skin, double thermal_energy);
+  Potential(int ntypes, double skin, double thermal_energy);
 
-  // `size` is the distance over which this pair's force changes, or 0 if it has no force.
-  void set(int itype, int jtype, double cutsq, double size,
-           const std::vector<Coefficient> &coefficients);
+  void set(Side side, int itype, int jtype, const PairEntry &entry);
+  // Lists a pair out to this cutoff plus the skin, if its entries do not reach further.
+  void list_within(int itype, int jtype, double cutsq);
 
-  void exclude(int itype, int jtype);
+  // One side alone. Its lists keep their cutoffs, unless `margin` is not negative: they then go
+  // that far past the side's own cutoffs, and leave out the pairs that have no force.
+  Potential only(Side side, double margin) const;
+  // No side at all.
+  Potential nothing() const { return {types, skin, thermal_energy}; }
 
-  const std::string &formula() const { return name; }
+  int ntypes() const { return types; }
+  bool has(Side side) const { return !sides[side].formula.empty(); }
+  const std::string &formula(Side side) const { return sides[side].formula; }
+  std::string name() const;
+  // Whether a type has a force on that side with any type.
+  bool acts_on(Side side, int type) const;
+  bool lists_like(const Potential &other) const { return list_cutsq == other.list_cutsq; }
+
   double reach() const { return longest_cutoff > 0.0 ? longest_cutoff + skin : 0.0; }
   Scales scales(Precision precision) const;
 
@@ -73,20 +100,28 @@ class Potential {
 
   // Field 0 is the squared cutoff, in the units of a coordinate difference. The formula's
   // coefficients follow. T is float for mixed precision.
-  template <class T> TypeTable<T> force_table() const;
+  template <class T> TypeTable<T> force_table(Side side) const;
   // One field: cutoff plus skin, squared, or -1 for a pair that is never listed.
   template <class T> TypeTable<T> list_table() const;
+  // The longest squared cutoff of any force, in the same units.
+  template <class T> T longest_cutsq() const;
 
  private:
-  template <class T, class Value> TypeTable<T> tabulate(int fields, Value value) const;
-  double scaled(std::size_t pair, int member, const Scales &units) const;
+  struct Half {
+    std::string formula;
+    std::vector<Coefficient> dimensions, shared;
+    std::vector<double> cutsq, sizes, members;
+  };
 
-  std::string name;
-  int ntypes = 0;
+  template <class T, class Value> TypeTable<T> tabulate(int fields, Value value) const;
+  static double scaled(double value, const Coefficient &dimension, const Scales &units);
+
+  int types = 0;
   double skin = 0.0, thermal_energy = 1.0;
   double longest_cutoff = 0.0, smallest_size = 0.0;
-  std::vector<Coefficient> dimensions;
-  std::vector<double> cutsq, members;
+  bool suits_float = true;
+  Half sides[SIDES];
+  std::vector<double> list_cutsq;
 };
 
 }    // namespace fuse

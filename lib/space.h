@@ -37,6 +37,9 @@ double thickness(const Frame &frame, int axis);
 // is moderate.
 bool images_suffice(const Frame &frame, double reach);
 
+// The reach or, if that is 0, a distance that still sorts the atoms for the cache's sake.
+double sorting_reach(double reach, const Frame &frame, int atoms);
+
 bool holds_all(const Frame &frame, const double *x, int count, double reach);
 
 // The displacement of each image, as doubles or in fixed point.

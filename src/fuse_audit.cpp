@@ -7,8 +7,11 @@
 #include "error.h"
 #include "fix.h"
 #include "force.h"
+#include "fuse_family.h"
+#include "fuse_mesh.h"
 #include "fuse_pair.h"
 #include "fuse_session.h"
+#include "kspace.h"
 #include "modify.h"
 #include "neighbor.h"
 #include "pair.h"
@@ -20,6 +23,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <functional>
 
 using namespace LAMMPS_NS;
 
@@ -58,31 +62,47 @@ std::string LAMMPS_NS::fuse_pair_obstacle(LAMMPS *lmp)
   return {};
 }
 
+bool LAMMPS_NS::fuse_runs_without_pairs(LAMMPS *lmp)
+{
+  const Pair *pair = lmp->force->pair;
+  if (pair && fuse_class_name(*pair) != "PairZero") return false;
+  const auto families = FuseFamily::all(lmp);
+  return std::any_of(families.begin(), families.end(), [](const auto &family) { return family->has_fused_style(); });
+}
+
 std::vector<std::string> LAMMPS_NS::fuse_stock_forces(LAMMPS *lmp)
 {
   const Force *force = lmp->force;
   std::vector<std::string> found;
-  const auto add = [&](const void *style, const char *kind, const char *name) {
-    if (style) found.push_back(fmt::format("{} style {} is stock code", kind, name));
-  };
-  if (!dynamic_cast<FusePair *>(force->pair)) add(force->pair, "pair", force->pair_style);
+  const auto &drivers = FuseSession::of(lmp)->drivers;
   const std::string obstacle = force->pair ? fuse_pair_obstacle(lmp) : "";
-  if (!obstacle.empty() && !FuseSession::of(lmp)->drivers.empty())
+  if (!obstacle.empty() && std::any_of(drivers.begin(), drivers.end(), std::mem_fn(&FuseDriver::pair_style)))
     found.push_back("the stock pair style runs, because " + obstacle);
-  add(force->bond, "bond", force->bond_style);
-  add(force->angle, "angle", force->angle_style);
-  add(force->dihedral, "dihedral", force->dihedral_style);
-  add(force->improper, "improper", force->improper_style);
-  add(force->kspace, "kspace", force->kspace_style);
+  else if (force->pair && !FuseDriver::of_pair_style(lmp) && !fuse_runs_without_pairs(lmp))
+    found.push_back(fmt::format("pair style {} is stock code", force->pair_style));
+
+  for (const auto &family : FuseFamily::all(lmp))
+    if (std::string why = family->stock_code(); !why.empty()) found.push_back(std::move(why));
+  if (force->kspace && !FuseMesh::of(lmp)) {
+    auto *ours = dynamic_cast<FuseMeshStyle *>(force->kspace);
+    found.push_back(fmt::format("kspace style {} is stock code{}", force->kspace_style,
+                                ours ? ", because " + ours->mesh().obstacle() : ""));
+  }
   return found;
 }
 
 std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
 {
+  const Force *force = lmp->force;
   std::vector<std::string> found = fuse_stock_forces(lmp);
-  if (!lmp->force->pair) found.emplace_back("there is no pair style");
-  if (lmp->force->pair && !lmp->force->pair->compute_flag)
-    found.emplace_back("pair_modify compute is no");
+  if (!force->pair && !fuse_runs_without_pairs(lmp)) found.emplace_back("there is no pair style");
+  if (force->pair && !force->pair->compute_flag) found.emplace_back("pair_modify compute is no");
+  if (force->kspace && !force->kspace->compute_flag) found.emplace_back("kspace_modify compute is no");
+  if (!FuseFamily::all(lmp).empty()) {
+    if (lmp->atom->molecular == Atom::TEMPLATE) found.emplace_back("the topology is in molecule templates");
+    for (const Compute *compute : lmp->modify->get_compute_by_style("^centroid/stress/atom"))
+      found.push_back(fmt::format("compute {} needs the stock code of bonded styles", compute->id));
+  }
   if (lmp->comm->nprocs > 1 && lmp->comm->layout == Comm::LAYOUT_TILED)
     found.emplace_back("the sub-domains are tiles, not a grid");
   return found;

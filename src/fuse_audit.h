@@ -35,6 +35,9 @@ template <class Style> std::string fuse_class_name(const Style &style)
 // Why our pair styles must leave this script to their stock parents, or nothing.
 std::string fuse_pair_obstacle(LAMMPS *lmp);
 
+// Whether there are fused bonded styles, and no pair style but perhaps zero.
+bool fuse_runs_without_pairs(LAMMPS *lmp);
+
 // One sentence for each force style that runs as stock code.
 std::vector<std::string> fuse_stock_forces(LAMMPS *lmp);
 

@@ -3,7 +3,7 @@
 #include "comm.h"
 #include "error.h"
 #include "fuse_audit.h"
-#include "fuse_pair_driver.h"
+#include "fuse_driver.h"
 #include "fuse_session.h"
 #include "timer.h"
 #include "update.h"
@@ -24,12 +24,15 @@ bool suffix_is_on(const LAMMPS *lmp)
 void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mixed)
 {
   std::string device = "cpu", precision = "double", details;
-  for (const FusePairDriver *driver : session.drivers) {
-    if (!driver->is_fused()) continue;
+  for (const FuseDriver *driver : session.drivers) {
+    if (!driver->is_at_work()) continue;
     device = driver->device();
     if (steps_can_be_mixed && driver->steps_are_mixed()) precision = "mixed";
     for (const std::string &line : driver->summary()) details += "  " + line + '\n';
   }
+  for (const auto &[name, counts] : session.kernels)
+    details += fmt::format("  kernel: {} ran {} times in the engine and {} on LAMMPS's arrays\n", name,
+                           counts[FuseSession::IN_ENGINE], counts[FuseSession::ON_HOST]);
   for (const std::string &remark : session.remarks) details += "  " + remark + '\n';
   for (const std::string &obstacle : session.obstacles)
     details += "  held back: " + obstacle + '\n';
@@ -55,8 +58,9 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
   const bool ours = TAKES_STEPS && dynamic_cast<VerletFuse *>(lmp->update->integrate);
   session->mode = "host";
   session->remarks.clear();
+  session->kernels.clear();
   session->obstacles.clear();
-  for (FusePairDriver *driver : session->drivers) driver->reset_counts();
+  for (FuseDriver *driver : session->drivers) driver->reset_counts();
   if (!ours) {
     session->obstacles = fuse_stock_forces(lmp);
     if (TAKES_STEPS)

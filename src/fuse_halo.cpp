@@ -8,7 +8,10 @@
 
 #include <dlfcn.h>
 
+#include <climits>
 #include <cmath>
+#include <map>
+#include <numeric>
 
 using namespace LAMMPS_NS;
 
@@ -183,4 +186,52 @@ void FuseHalo::finish()
   std::vector<MPI_Status> statuses(requests.size());
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), statuses.data());
   requests.clear();
+}
+
+std::vector<char> FuseHalo::swap_bytes(const void *mine, std::size_t size)
+{
+  if (size > INT_MAX) throw std::runtime_error("over 2 GiB of bonded terms span two ranks");
+  std::map<int, int> sizes;    // by rank
+  for (const Route &route : routes)
+    if (route.rank != comm->me) sizes[route.rank] = 0;
+
+  const int own_size = static_cast<int>(size);
+  for (auto &[rank, its_size] : sizes) {
+    MPI_Irecv(&its_size, 1, MPI_INT, rank, FIRST_TAG, world, &requests.emplace_back());
+    MPI_Isend(&own_size, 1, MPI_INT, rank, FIRST_TAG, world, &requests.emplace_back());
+  }
+  finish();
+  std::size_t total = 0;
+  for (const auto &[rank, its_size] : sizes) total += its_size;
+  std::vector<char> theirs(total);
+  char *next = theirs.data();
+  for (const auto &[rank, its_size] : sizes) {
+    MPI_Irecv(next, its_size, MPI_BYTE, rank, FIRST_TAG, world, &requests.emplace_back());
+    MPI_Isend(mine, own_size, MPI_BYTE, rank, FIRST_TAG, world, &requests.emplace_back());
+    next += its_size;
+  }
+  finish();
+  return theirs;
+}
+
+void FuseStockRelay::connect()
+{
+  sent.resize(atom->nlocal);
+  std::iota(sent.begin(), sent.end(), 0);
+  images.assign(atom->nghost, 0);
+}
+
+fuse::Frame FuseStockRelay::box() const
+{
+  return fuse_box_frame(lmp);
+}
+
+void FuseStockRelay::start(const double *outgoing, double *incoming, int width)
+{
+  std::vector<double> values(outgoing, outgoing + sent.size() * width);
+  values.resize((sent.size() + images.size()) * width);
+  std::vector<double *> rows(sent.size() + images.size());
+  for (std::size_t i = 0; i < rows.size(); i++) rows[i] = &values[i * width];
+  comm->forward_comm_array(width, rows.data());
+  std::copy_n(values.data() + sent.size() * width, images.size() * width, incoming);
 }

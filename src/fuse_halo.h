@@ -33,6 +33,14 @@ class FuseHalo final : public fuse::Halo, protected Pointers {
     post(outgoing.data(), values.data() + owned, static_cast<int>(width * sizeof(T)));
     finish();
   }
+  // Gives the values to every other rank that there is a route to, once, and returns all of theirs.
+  template <class T> std::vector<T> swap_with_neighbors(const std::vector<T> &values)
+  {
+    const std::vector<char> bytes = swap_bytes(values.data(), values.size() * sizeof(T));
+    std::vector<T> theirs(bytes.size() / sizeof(T));
+    std::copy(bytes.begin(), bytes.end(), reinterpret_cast<char *>(theirs.data()));
+    return theirs;
+  }
   // Positions of the owned atoms, then the ghosts.
   std::vector<double> positions();
 
@@ -54,6 +62,7 @@ class FuseHalo final : public fuse::Halo, protected Pointers {
     int sends, receives;
   };
 
+  std::vector<char> swap_bytes(const void *mine, std::size_t size);
   void find_routes(const fuse::Vec3 &layer);
   bool choose_atoms(const fuse::Vec3 &layer);
   void post(const void *outgoing, void *incoming, int bytes_per_atom);
@@ -62,6 +71,18 @@ class FuseHalo final : public fuse::Halo, protected Pointers {
   fuse::Frame whole{};
   fuse::Vec3 from{}, to{};
   std::vector<MPI_Request> requests;
+};
+
+// Brings values to LAMMPS's own ghosts, for an engine that was given those.
+class FuseStockRelay final : public fuse::Halo, protected Pointers {
+ public:
+  explicit FuseStockRelay(LAMMPS *lmp) : Pointers(lmp) {}
+  void connect();
+
+  fuse::Frame box() const override;
+  bool takes_device_memory() const override { return false; }
+  void start(const double *outgoing, double *incoming, int width) override;
+  void finish() override {}
 };
 
 }    // namespace LAMMPS_NS

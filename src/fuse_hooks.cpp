@@ -93,6 +93,7 @@ FuseHooks::Actor FuseHooks::audit(int slot)
     why = has_room ? stages->obstacle() : "earlier fixes hold too many per-atom values";
     if (why.empty()) {
       stages->start();
+      if (auto own = stages->terms()) terms.push_back(std::move(own));
       if (stages->is_noisy())
         remarks.push_back(fmt::format(
             "noise: fix {} has stock's distribution, but not stock's random numbers", fix->id));
@@ -158,6 +159,8 @@ void FuseHooks::call_stock(const Actor &actor, int hook)
 {
   bring_atoms();
   if (mirror) {
+    // Only fix shake has that hook, and it needs ghosts.
+    if (actor.hooks & PRE_NEIGHBOR) mirror->restore_ghosts();
     // Only enforce2d changes more than forces in post_force().
     const bool forces_only = hook == POST_FORCE && !utils::strmatch(actor.fix->style, "^enforce2d");
     mirror->host_changed(forces_only              ? unsigned{fuse::USES_F}
@@ -185,13 +188,13 @@ void FuseHooks::call(int hook)
   for (const Actor &actor : actors) {
     if (!is_called(actor, hook)) continue;
     Fix *fix = actor.fix;
-    // Stages make no per-atom virial, so on those steps the stock code adds the force.
-    const bool per_atom_virial = hook == POST_FORCE && fix->virial_peratom_flag &&
+    // Stages make no per-atom virial, though constraints do, so on those steps the stock code adds the force.
+    const bool per_atom_virial = hook == POST_FORCE && !(actor.hooks & PRE_NEIGHBOR) && fix->virial_peratom_flag &&
         fix->thermo_virial && queue.vflag & (VIRIAL_ATOM | VIRIAL_CENTROID);
     if (actor.role == Role::Reader) {
       read(fuse_reader_is_due(fix, lmp) ? actor.needs : FuseNeeds::Clock,
            [fix] { fix->end_of_step(); });
-    } else if (actor.role == Role::Stock || per_atom_virial) {
+    } else if (actor.role == Role::Stock || per_atom_virial || actor.stages->needs_stock()) {
       call_stock(actor, hook);
     } else {
       const FuseOverride<FuseStageQueue *> sums(session.queue, &queue);

@@ -24,6 +24,7 @@ class FuseHooks : protected Pointers {
   // Fixes that keep the run in host mode, and the summary's lines about the others.
   std::vector<std::string> obstacles, remarks;
   bool has_synced = false;
+  std::vector<std::shared_ptr<FuseTermSource>> terms;    // of the fixes
 
   FuseStageQueue queue;
   FuseMirror *mirror = nullptr;    // null in host mode

@@ -3,6 +3,7 @@
 #include "atom.h"
 #include "atom_vec.h"
 #include "domain.h"
+#include "force.h"
 #include "molecule.h"
 #include "neighbor.h"
 
@@ -70,6 +71,19 @@ void LAMMPS_NS::fuse_inverse_masses(const Atom *atom, int first, int count, doub
   else
     for (int n = 0; n < count; n++) out[n] = atom->mass[atom->type[first + n]];
   for (int n = 0; n < count; n++) out[n] = 1.0 / out[n];
+}
+
+double LAMMPS_NS::fuse_charge_unit(const LAMMPS *lmp)
+{
+  return std::ldexp(1.0, std::ilogb(lmp->force->qelectron));
+}
+
+bool LAMMPS_NS::fuse_all_finite(const double *values, std::size_t count)
+{
+  // A sum of magnitudes is finite only if each is, and four sums keep the adder busy.
+  double sums[4] = {};
+  for (std::size_t n = 0; n < count; n++) sums[n % 4] += std::abs(values[n]);
+  return std::isfinite(sums[0] + sums[1] + sums[2] + sums[3]);
 }
 
 bool LAMMPS_NS::fuse_has_links(const LAMMPS *lmp)

@@ -20,6 +20,11 @@ fuse::Frame fuse_box_frame(const LAMMPS *lmp);
 
 void fuse_inverse_masses(const Atom *atom, int first, int count, double *out);
 
+// A power of two near the electron's charge. Products of charges in SI units would underflow float.
+double fuse_charge_unit(const LAMMPS *lmp);
+
+bool fuse_all_finite(const double *values, std::size_t count);
+
 bool fuse_has_links(const LAMMPS *lmp);
 // Special neighbors and exclusion rules of the first `count` atoms.
 fuse::Links fuse_links(const LAMMPS *lmp, int count);

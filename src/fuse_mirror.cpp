@@ -5,7 +5,9 @@
 #include "comm.h"
 #include "domain.h"
 #include "fuse_host_data.h"
-#include "fuse_pair_driver.h"
+#include "fuse_driver.h"
+#include "fuse_lists.h"
+#include "modify.h"
 #include "neighbor.h"
 #include "update.h"
 
@@ -17,7 +19,7 @@ using fuse::USES_F;
 using fuse::USES_V;
 using fuse::USES_X;
 
-FuseMirror::FuseMirror(LAMMPS *lmp, FusePairDriver &driver, bool poisons) :
+FuseMirror::FuseMirror(LAMMPS *lmp, FuseDriver &driver, bool poisons) :
     lmp(lmp), atom(lmp->atom), domain(lmp->domain), driver(driver), engine(driver.engine()),
     poisons(poisons)
 {
@@ -74,14 +76,24 @@ void FuseMirror::host_changed(unsigned changed)
 
 void FuseMirror::run(const fuse::Sweep &sweep)
 {
-  const unsigned made = sweep.forces ? USES_F : 0;
-  to_engine((sweep.pass.reads() & ~made) | (sweep.forces || sweep.pass.watches() ? USES_X : 0));
-  const std::function<void()> reneighbor_now = std::exchange(if_triggered, nullptr);
-  if (!reneighbor_now) {
+  const fuse::Evaluation *forces = sweep.forces ? &*sweep.forces : nullptr;
+  const unsigned made = forces && forces->writes_forces ? USES_F : 0;
+  unsigned reads = (sweep.pass.reads() & ~made) | (forces || sweep.pass.watches() ? USES_X : 0);
+  if (forces && forces->adds) reads |= USES_F;
+  if (forces && forces->share[0] != 0.0) reads |= USES_V;
+  to_engine(reads);
+
+  if (if_triggered) presumed.push_back(sweep);
+  if (!if_triggered || !forces || !forces->has_tail()) {
     engine.run(sweep);
-  } else if (!engine.run_unless_triggered(sweep)) {
-    reneighbor_now();
-    return run(sweep);
+  } else {
+    const std::function<void()> reneighbor_now = std::exchange(if_triggered, nullptr);
+    const std::vector<fuse::Sweep> again = std::exchange(presumed, {});
+    if (!engine.run_unless_triggered(sweep)) {
+      reneighbor_now();
+      for (const fuse::Sweep &each : again) run(each);
+      return;
+    }
   }
   engine_changed(sweep.pass.writes() | made);
 }
@@ -114,12 +126,11 @@ bool FuseMirror::reneighbor()
 {
   const fuse::Frame frame = fuse_box_frame(lmp);
   if (lmp->comm->nprocs > 1 || domain->nonperiodic == 2 ||
-      !fuse::images_suffice(frame, driver.reach()))
+      !driver.lists().fits(frame))
     return false;
   const unsigned wrapped = USES_X | (frame.flow_group ? USES_V : 0);
   to_engine(wrapped);
-  engine.set_frame(frame);
-  const bool listed = engine.rearrange(driver.step_precision());
+  const bool listed = driver.lists().rearrange(frame, driver.step_precision());
   engine_changed(wrapped);
   if (!listed) return false;
 
@@ -128,7 +139,7 @@ bool FuseMirror::reneighbor()
     const FuseOverride nlocal(atom->nlocal, 0), nghost(atom->nghost, 0);
     lmp->neighbor->build(0);
   }
-  driver.adopt_neighboring();
+  driver.lists().adopt_neighboring();
   note_rebuild();
   return true;
 }
@@ -167,7 +178,8 @@ void FuseMirror::restore_ghosts()
     const std::vector<double> now(fuse_flat(atom->x),
                                   fuse_flat(atom->x) + 3 * static_cast<std::size_t>(atom->nlocal));
     const Box box = current_box();
-    engine.download(fuse::LIST_POSITION, fuse_flat(atom->x));
+    const std::vector<double> then = driver.lists().positions_then();
+    std::copy_n(then.begin(), now.size(), fuse_flat(atom->x));
     if (domain->box_change) {
       set_box(box_of_lists);
       lmp->comm->setup();
@@ -179,12 +191,13 @@ void FuseMirror::restore_ghosts()
     if (domain->triclinic) domain->x2lamda(atom->nlocal);
     lmp->comm->borders();
     if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
+    if (lmp->modify->n_pre_neighbor) lmp->modify->pre_neighbor();
     neighbor->build(1);
 
     std::tie(neighbor->ago, neighbor->ncalls, neighbor->lastcall) = counters;
     std::copy(now.begin(), now.end(), fuse_flat(atom->x));
     if (domain->box_change) set_box(box);
-    driver.adopt_neighboring();
+    driver.lists().adopt_neighboring();
     ghosts_match_lists = true;
   }
   lmp->comm->forward_comm();

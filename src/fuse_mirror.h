@@ -12,7 +12,7 @@ namespace LAMMPS_NS {
 
 class Atom;
 class Domain;
-class FusePairDriver;
+class FuseDriver;
 class LAMMPS;
 
 // Atoms that live both in LAMMPS's arrays and in an engine. It knows which side has the current
@@ -23,7 +23,7 @@ class FuseMirror final : public fuse::Executor {
   static constexpr unsigned ALL = fuse::USES_X | fuse::USES_V | fuse::USES_F;
 
   // With `poisons`, stale parts of LAMMPS's arrays are filled with NaN.
-  FuseMirror(LAMMPS *lmp, FusePairDriver &driver, bool poisons);
+  FuseMirror(LAMMPS *lmp, FuseDriver &driver, bool poisons);
 
   // Starts from LAMMPS's arrays. The engine must already have their positions, and lists.
   void load(const fuse::Columns &columns);
@@ -45,8 +45,8 @@ class FuseMirror final : public fuse::Executor {
   // The steps since the last call on which anything was copied to the host.
   bigint take_copy_count() { return std::exchange(copying_steps, 0); }
 
-  // Lets the next sweep, which has forces, start before it is known whether the latest pass was
-  // triggered. If it was, the sweep does nothing, `reneighbor` is called, and it runs again.
+  // Lets the next sweeps, up to that of the pairs, start before it is known whether the latest pass
+  // was triggered. If it was, the last does nothing, `reneighbor` is called, and they run again.
   void presume_lists(std::function<void()> reneighbor) { if_triggered = std::move(reneighbor); }
 
   // Reneighbors in the engine alone. Returns false if LAMMPS has to do it.
@@ -74,13 +74,14 @@ class FuseMirror final : public fuse::Executor {
   LAMMPS *const lmp;
   Atom *const atom;
   Domain *const domain;
-  FusePairDriver &driver;
+  FuseDriver &driver;
   fuse::Engine &engine;
   const bool poisons;
   unsigned on_host = ALL, in_engine = 0;
   bool ghosts_are_current = true, ghosts_match_lists = true;
   Box box_of_lists{};
   std::function<void()> if_triggered;
+  std::vector<fuse::Sweep> presumed;
   bigint copying_steps = 0, latest_copy = -1;
 };
 

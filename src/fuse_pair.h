@@ -1,33 +1,31 @@
 #ifndef LMP_FUSE_PAIR_H
 #define LMP_FUSE_PAIR_H
 
-#include "fuse_pair_driver.h"
+#include "fuse_driver.h"
 
 #include <cstdio>
 
 namespace LAMMPS_NS {
 
+struct FuseInteraction;    // see fuse_interaction.h
+
 // What the driver and the run style see of any FUSE pair style.
 class FusePair {
  public:
-  virtual FusePairDriver &driver() = 0;
-
-  // The name of the function in lib/formula.
-  virtual const char *formula() const = 0;
-  // Sets the coefficients of one pair of LAMMPS types, from the stock style's arrays.
-  virtual void describe(int i, int j, fuse::Potential &potential) const = 0;
-  // Sets the stock style's energy and virial flags, and clears its sums.
-  virtual void start_tallies(int eflag, int vflag) = 0;
+  virtual FuseDriver &driver() = 0;
+  // The interaction of two LAMMPS types, from the stock style's arrays.
+  virtual void describe(int i, int j, FuseInteraction &interaction) const = 0;
 
  protected:
   ~FusePair() = default;
 };
 
 // A stock pair style whose forces come from an engine. The stock class keeps parsing, mixing,
-// restarts, single() and rRESPA's split forces.
-template <class Stock> class FusedPair : public Stock, public FusePair {
+// restarts, single() and rRESPA's split forces. Its header declares
+// void fuse_describe(const Stock &, int i, int j, FuseInteraction &).
+template <class Stock> class FusedPair final : public Stock, public FusePair {
  public:
-  explicit FusedPair(LAMMPS *lmp) : Stock(lmp), core(lmp, *this, *this)
+  explicit FusedPair(LAMMPS *lmp) : Stock(lmp), core(lmp, this, this)
   {
     // Ghosts get no forces, so the virial cannot come from a sum of x times f.
     this->no_virial_fdotr_compute = 1;
@@ -77,11 +75,14 @@ template <class Stock> class FusedPair : public Stock, public FusePair {
   }
 
   double memory_usage() override { return Stock::memory_usage() + core.memory_usage(); }
-  FusePairDriver &driver() override { return core; }
-  void start_tallies(int eflag, int vflag) override { this->ev_init(eflag, vflag); }
+  FuseDriver &driver() override { return core; }
+  void describe(int i, int j, FuseInteraction &interaction) const override
+  {
+    fuse_describe(static_cast<const Stock &>(*this), i, j, interaction);
+  }
 
  private:
-  FusePairDriver core;
+  FuseDriver core;
 };
 
 }    // namespace LAMMPS_NS

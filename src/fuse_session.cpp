@@ -3,6 +3,7 @@
 #include "force.h"
 #include "fuse_collectives.h"
 #include "fuse_commands.h"
+#include "fuse_driver.h"
 #include "gpu/fuse_devices.h"
 #include "input.h"
 #include "update.h"
@@ -74,6 +75,13 @@ std::shared_ptr<FuseSession> FuseSession::activate(LAMMPS *lmp)
   commands["minimize"] = create<MinimizeFuse>;
   commands["rerun"] = create<RerunFuse>;
   return session;
+}
+
+std::shared_ptr<FuseDriver> FuseSession::bare_driver(LAMMPS *lmp)
+{
+  std::shared_ptr<FuseDriver> driver = bare.lock();
+  if (!driver) bare = driver = std::make_shared<FuseDriver>(lmp, nullptr, nullptr);
+  return driver;
 }
 
 void FuseSession::configure(const std::vector<std::string> &words, const std::string &origin,

@@ -4,13 +4,16 @@
 #include "fuse_settings.h"
 #include "lmptype.h"
 
+#include <array>
+#include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace LAMMPS_NS {
 
-class FusePairDriver;
+class FuseDriver;
 class FuseStageQueue;
 
 // What FUSE's styles share in one LAMMPS instance. `clear` starts a new one.
@@ -29,7 +32,14 @@ class FuseSession {
   FuseSettings settings;
   bool active = false;
   int rank_on_node = 0;
-  std::vector<FusePairDriver *> drivers;
+  std::vector<FuseDriver *> drivers;
+  // A driver with no pair style, for bonded terms or a mesh beside a stock one. Its users keep it.
+  std::shared_ptr<FuseDriver> bare_driver(LAMMPS *lmp);
+
+  // Evaluations of the kernels that are not for pairs, by name and place, for the summary.
+  enum Place { IN_ENGINE, ON_HOST };
+  void count_kernel(const char *name, Place place) { kernels[name][place]++; }
+  std::map<std::string_view, std::array<bigint, 2>> kernels;
 
   // Only a time step's own force evaluation is ever mixed.
   bool in_own_evaluation = false;
@@ -44,6 +54,9 @@ class FuseSession {
   // The run style's part of the summary: why the run is in host mode, and all other lines.
   std::string mode;
   std::vector<std::string> obstacles, remarks;
+
+ private:
+  std::weak_ptr<FuseDriver> bare;
 };
 
 }    // namespace LAMMPS_NS

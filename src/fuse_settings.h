@@ -12,7 +12,7 @@ class LAMMPS;
 struct FuseSettings {
   std::string device = "auto", precision = "mixed", strict = "no", tune = "on";
   std::string lanes = "auto", reduce = "auto", simd = "auto", cells = "auto";
-  std::string merge = "on", poison = "off";
+  std::string split = "auto", merge = "on", poison = "off";
 
   // Applies all of the words or, with a LAMMPS error that names `origin`, none.
   void parse(const std::vector<std::string> &words, const std::string &origin, LAMMPS *lmp);

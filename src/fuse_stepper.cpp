@@ -11,8 +11,12 @@
 #include "fuse_audit.h"
 #include "fuse_collectives.h"
 #include "fuse_host_data.h"
+#include "fuse_family.h"
+#include "fuse_lists.h"
+#include "fuse_mesh.h"
 #include "fuse_mirror.h"
-#include "fuse_pair_driver.h"
+#include "fuse_sweeps.h"
+#include "fuse_driver.h"
 #include "fuse_session.h"
 #include "improper.h"
 #include "kspace.h"
@@ -31,11 +35,6 @@
 using namespace LAMMPS_NS;
 using namespace FixConst;
 
-namespace {
-const char *const THIN_BOX =
-    "the box is thinner than cutoff plus skin or very tilted, or an atom is outside its sub-domain";
-}
-
 FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
                          std::unique_ptr<FuseMirror> &mirror) :
     Pointers(lmp),
@@ -45,35 +44,89 @@ FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
   session.latest_step = update->ntimestep;
 }
 
-void FuseStepper::begin(bool after_setup)
+// The driver that could take the atoms, with this run's terms, or null.
+FuseDriver *FuseStepper::find_driver()
 {
   std::vector<std::string> &obstacles = session.obstacles;
   obstacles = fuse_residency_obstacles(lmp);
   obstacles.insert(obstacles.end(), hooks.obstacles.begin(), hooks.obstacles.end());
-  if (obstacles.empty()) {
-    driver = session.drivers.front();
+  if (!obstacles.empty()) return nullptr;
+
+  FuseDriver *found = FuseDriver::of_pair_style(lmp);
+  // A run with `pre no` can follow a change of style, which stock code does not survive either.
+  if (found && !found->is_fused()) obstacles.emplace_back("the pair style is not set up");
+  if (!obstacles.empty()) return nullptr;
+  if (!found && (!verlet.bare || update->setupflag)) {
+    verlet.bare = session.bare_driver(lmp);
+    verlet.bare->init_bare(nullptr);
+  }
+  if (!found) found = verlet.bare.get();
+
+  const auto families = FuseFamily::all(lmp);
+  if (!families.empty()) {
+    topology = std::make_shared<FuseTopology>();
+    topology->sources = hooks.terms;
+    for (const auto &family : families)
+      if (family->has_fused_style()) topology->sources.push_back(family);
+    if (topology->sources.empty()) topology.reset();
+  }
+  found->lists().set_topology(topology);
+  return found;
+}
+
+void FuseStepper::prepare()
+{
+  driver = find_driver();
+  // No style will call this one, and the fixes' set-up can move atoms out of the box.
+  if (driver && !driver->pair_style()) driver->follow_host(fuse::Precision::Double);
+  hooks.stand_in_for_setup();
+}
+
+void FuseStepper::begin(bool after_setup)
+{
+  std::vector<std::string> &obstacles = session.obstacles;
+  if (!after_setup) driver = find_driver();
+  if (driver) {
     if (!after_setup) driver->follow_host(driver->step_precision());
-    if (!driver->is_self_contained()) obstacles.emplace_back(THIN_BOX);
+    driver->lists().reload_terms();
+    if (std::string why = driver->lists().obstacle(); !why.empty()) obstacles.push_back(std::move(why));
   }
   fuse_enforce_strict(session, lmp);
-  for (FusePairDriver *each : session.drivers)
+  for (FuseDriver *each : session.drivers)
     if (after_setup) each->warm_up();
+
   thermo_needs = fuse_needs_of_thermo(lmp);
   session.remarks = hooks.remarks;
   session.mode = !obstacles.empty() ? "host" : hooks.has_synced ? "synced" : "resident";
-  if (!obstacles.empty()) {
-    driver = nullptr;
-    if (mirror) mirror->restore_ghosts();
-    return mirror.reset();
-  }
+  if (obstacles.empty()) return enter_engine();
+  driver = nullptr;
+  topology.reset();
+  if (mirror) mirror->restore_ghosts();
+  mirror.reset();
+}
 
+void FuseStepper::enter_engine()
+{
   if (!mirror) mirror = std::make_unique<FuseMirror>(lmp, *driver, session.settings.poison == "on");
   mirror->load(queue.columns);
+  // fix shake moves atoms in its set-up.
+  if (!hooks.terms.empty()) driver->engine().upload(fuse::POSITION, fuse_flat(atom->x));
   driver->engine().take_wait_count();
   hooks.mirror = mirror.get();
   queue.planner.set_executor(*mirror);
   queue.planner.set_precision(driver->step_precision());
   driver_calls = driver->host_calls();
+
+  mesh = FuseMesh::of(lmp);
+  if (driver->pair_style()) pair_styles.emplace_back(driver->pair_style());
+  if (force->pair && force->pair != driver->pair_style()) pair_styles.emplace_back(force->pair);
+  all_styles = pair_styles;
+  if (mesh) all_styles.emplace_back(force->kspace);
+  for (const auto &family : FuseFamily::all(lmp))
+    for (const FuseStyle &style : family->styles()) all_styles.push_back(style);
+  queue.add_constraints = [this](Fix *fix, const fuse::Vec3 &share) {
+    FuseSweeps(lmp, *driver, queue.planner, verlet.eflag, verlet.vflag, {fix}).add_constraints(share);
+  };
 }
 
 void FuseStepper::leave_engine(const std::string &why)
@@ -81,9 +134,11 @@ void FuseStepper::leave_engine(const std::string &why)
   session.obstacles.push_back(fmt::format("from step {}, {}", update->ntimestep, why));
   session.mode = "host";
   queue.planner.set_executor(queue.on_host);
+  queue.add_constraints = nullptr;
   hooks.mirror = nullptr;
   mirror.reset();
   driver = nullptr;
+  topology.reset();
   fuse_enforce_strict(session, lmp);
 }
 
@@ -130,7 +185,8 @@ bool FuseStepper::needs_new_lists()
   const bool dangerous = neighbor->ago == std::max(neighbor->every, neighbor->delay);
   // A device would stand idle until the answer came back. Nothing in a quiet step in a fixed box
   // depends on the rebuild before the forces run, so they can be queued first.
-  if (mirror->runs_ahead() && comm->nprocs == 1 && !queue.observed && !domain->box_change &&
+  const bool ends_in_pairs = !mesh && hooks.terms.empty() && !driver->split().is_split() && !driver->split().parts()[0].potential->name().empty();
+  if (mirror->runs_ahead() && ends_in_pairs && comm->nprocs == 1 && !queue.observed && !domain->box_change &&
       !driver->is_overlapping()) {
     presumed = true;
     mirror->presume_lists([this, dangerous, step = update->ntimestep] {
@@ -151,6 +207,7 @@ void FuseStepper::reneighbor()
   const bool sorts =
       atom->sortfreq > 0 && update->ntimestep >= atom->nextsort && driver && !mirror->runs_ahead();
   if (domain->deform_vremap) queue.forget_sums();
+  if (driver) driver->lists().report_troubles();
   if (driver && !sorts && !hooks.needs_host_rebuild() && mirror->reneighbor())
     return timer->stamp(Timer::NEIGH);
 
@@ -162,10 +219,10 @@ void FuseStepper::reneighbor()
   if (!driver) return;
   mirror->note_rebuild();
   driver->follow_host(driver->step_precision());
-  if (!driver->is_self_contained()) {
+  if (const std::string why = driver->lists().obstacle(); !why.empty()) {
     mirror->restore_ghosts();
-    driver->forget_lists();
-    return leave_engine(THIN_BOX);
+    driver->lists().forget();
+    return leave_engine(why);
   }
   mirror->load(queue.columns);
   queue.planner.set_precision(driver->step_precision());
@@ -195,8 +252,8 @@ void FuseStepper::reneighbor_on_host()
     atom->map_set();
   if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
   timer->stamp(Timer::COMM);
-  if (modify->n_pre_neighbor) modify->pre_neighbor();
-  neighbor->build(1);
+  if (modify->n_pre_neighbor && !driver) modify->pre_neighbor();
+  neighbor->build(!driver);
   timer->stamp(Timer::NEIGH);
   if (modify->n_post_neighbor) modify->post_neighbor();
 }
@@ -204,8 +261,7 @@ void FuseStepper::reneighbor_on_host()
 void FuseStepper::forces_in_engine()
 {
   const int eflag = verlet.eflag, vflag = verlet.vflag;
-  const fuse::Evaluation evaluation = driver->evaluation(eflag, vflag);
-  if (domain->box_change) driver->follow_box();
+  if (domain->box_change) driver->lists().follow_box();
   constexpr int STEPS_PER_OVERLAP_CHECK = 16;
   if (driver->is_overlapping() && update->ntimestep % STEPS_PER_OVERLAP_CHECK == 0) {
     mirror->to_engine(fuse::USES_X);
@@ -214,12 +270,8 @@ void FuseStepper::forces_in_engine()
   }
   driver->count(driver->step_precision());
   // The arrays for per-atom tallies cover the ghosts, whose number must then stay as it is.
-  const bool per_atom = evaluation.tally == fuse::Tally::PerAtom;
-  if (per_atom) mirror->restore_ghosts();
-  queue.planner.add_forces(evaluation, [pair = driver, eflag, vflag](const double *totals) {
-    pair->publish(eflag, vflag, totals);
-  });
-  if (per_atom) queue.planner.wait();
+  if (fuse_tally_for(eflag, vflag) == fuse::Tally::PerAtom) mirror->restore_ghosts();
+  FuseSweeps(lmp, *driver, queue.planner, eflag, vflag, eflag || vflag ? all_styles : FuseStyles()).add_forces(pair_styles, mesh, true);
 }
 
 void FuseStepper::forces_on_host()
@@ -246,7 +298,10 @@ void FuseStepper::forces_on_host()
     add(force->dihedral, Timer::BOND);
     add(force->improper, Timer::BOND);
   }
-  add(verlet.kspace_compute_flag ? force->kspace : nullptr, Timer::KSPACE);
+  {
+    const FuseOverride own(session.in_own_evaluation, true);
+    add(verlet.kspace_compute_flag ? force->kspace : nullptr, Timer::KSPACE);
+  }
   if (modify->n_pre_reverse) modify->pre_reverse(eflag, vflag);
   timer->stamp(Timer::MODIFY);
   if (force->newton) comm->reverse_comm();
@@ -258,6 +313,7 @@ void FuseStepper::write_output()
   const bigint now = update->ntimestep;
   const bool only_thermo = now != output->next_dump_any && now != output->next_restart;
   hooks.read(only_thermo ? thermo_needs : FuseNeeds::Atoms, [&] {
+    if (driver) driver->lists().report_troubles();
     timer->stamp(driver ? Timer::PAIR : Timer::MODIFY);
     output->write(now);
   });
@@ -292,6 +348,7 @@ void FuseStepper::step(bool is_last)
   hooks.call(FINAL_INTEGRATE);
   hooks.call(END_OF_STEP);
   timer->stamp(sweeps);
+  if (driver && !mirror->runs_ahead()) driver->lists().report_troubles();
   if (now == output->next) write_output();
 
   // A compute that calls the pair style has used the engine for trial positions.
@@ -326,6 +383,7 @@ void FuseStepper::run(int nsteps)
     while (done < nsteps && !timer->check_timeout(done)) step(++done == nsteps);
     if (done < nsteps) update->nsteps = done;
     queue.planner.end_for_host();
+    if (driver) driver->lists().report_troubles();
   } catch (const LAMMPSException &failure) {
     // The other ranks know nothing of it, and would not answer a halo exchange.
     if (comm->nprocs > 1 && dynamic_cast<const LAMMPSAbortException *>(&failure)) throw;

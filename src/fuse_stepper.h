@@ -2,12 +2,15 @@
 #define LMP_FUSE_STEPPER_H
 
 #include "fuse_hooks.h"
+#include "fuse_tallies.h"
 
 #include <memory>
 
 namespace LAMMPS_NS {
 
-class FusePairDriver;
+class FuseDriver;
+class FuseMesh;
+class FuseTopology;
 class VerletFuse;
 
 // The time steps of one run, in any of the three modes. In host mode it calls LAMMPS as stock
@@ -18,6 +21,8 @@ class FuseStepper : protected Pointers {
   FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
               std::unique_ptr<FuseMirror> &mirror);
 
+  // To be called in set-up, once LAMMPS has its lists.
+  void prepare();
   // Chooses the mode. Unless set-up has just run, the caller may have changed any atom.
   void begin(bool after_setup);
   void run(int nsteps);
@@ -25,6 +30,8 @@ class FuseStepper : protected Pointers {
   FuseHooks hooks;
 
  private:
+  FuseDriver *find_driver();
+  void enter_engine();
   void step(bool is_last);
   bool needs_new_lists();
   double trigger_sq() const;
@@ -40,7 +47,10 @@ class FuseStepper : protected Pointers {
   FuseSession &session;
   std::unique_ptr<FuseMirror> &mirror;
   FuseStageQueue &queue;
-  FusePairDriver *driver = nullptr;    // outside host mode
+  FuseDriver *driver = nullptr;    // outside host mode
+  std::shared_ptr<FuseTopology> topology;
+  FuseMesh *mesh = nullptr;
+  FuseStyles pair_styles, all_styles;    // that take the engine's results
   FuseNeeds thermo_needs = FuseNeeds::Atoms;
   bigint driver_calls = 0;
   bool presumed = false;    // that the latest step's lists were good

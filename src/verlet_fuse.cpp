@@ -46,7 +46,7 @@ void VerletFuse::setup(int flag)
 void VerletFuse::force_clear()
 {
   Verlet::force_clear();
-  if (setting_up) std::exchange(setting_up, nullptr)->hooks.stand_in_for_setup();
+  if (setting_up) std::exchange(setting_up, nullptr)->prepare();
 }
 
 void VerletFuse::setup_minimal(int flag)

@@ -13,6 +13,7 @@ IntegrateStyle(verlet/fuse,VerletFuse);
 
 namespace LAMMPS_NS {
 
+class FuseDriver;
 class FuseMirror;
 class FuseSession;
 class FuseStepper;
@@ -35,6 +36,7 @@ class VerletFuse : public Verlet {
   void forget_run();
 
   std::shared_ptr<FuseSession> session;
+  std::shared_ptr<FuseDriver> bare;    // see FuseSession
   std::unique_ptr<FuseMirror> mirror;
   std::unique_ptr<FuseStepper> prepared;    // by set-up, for the run that follows it
   FuseStepper *setting_up = nullptr;

@@ -102,7 +102,7 @@ foreach(kind version tagint MPI)
   add_library(misfit_${kind} MODULE ../src/plugin/loader.cpp)
   set_target_properties(misfit_${kind} PROPERTIES CXX_STANDARD 17 PREFIX "" OUTPUT_NAME fuseplugin
                         LIBRARY_OUTPUT_DIRECTORY misfit_${kind} EXPORT_COMPILE_COMMANDS OFF)
-  target_include_directories(misfit_${kind} SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src")
+  target_include_directories(misfit_${kind} SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src" "${CMAKE_BINARY_DIR}/generated")
 endforeach()
 target_include_directories(misfit_version PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/other_version")
 target_link_libraries(misfit_version PRIVATE fuse_lammps_headers)

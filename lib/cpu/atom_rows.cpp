@@ -29,7 +29,7 @@ void AtomRows::load(const HostAtoms &atoms)
   std::iota(labels[ROW_INDEX].data(), labels[ROW_INDEX].data() + count, 0);
   upload(POSITION, atoms.x);
   upload(Label::Type, atoms.type);
-  ghosts = {atoms.halo, 0};
+  ghosts = {atoms.halo, atoms.relay, 0};
 }
 
 void AtomRows::take_charge(int columns, int first_image)
@@ -109,10 +109,89 @@ void AtomRows::permute(const Grid &grid)
       labels[ROW_INDEX][c * CLUSTER + a] = -1;
       labels[ROW_MASK][c * CLUSTER + a] = 0;
     }
-  if (!ghosts.halo) return;
-  // Padding writes to the spare entry at the front.
-  slot_of.resize(natoms + 1);
-  for (int s = 0; s < count; s++) slot_of[labels[ROW_INDEX][s] + 1] = s;
+  owned = grid.owned_clusters() * CLUSTER;
+  slot_of.clear();
+  forget_sorted_charges();
+}
+
+const int *AtomRows::slots_by_index()
+{
+  if (slot_of.empty()) {
+    // Padding writes to the spare entry at the front.
+    slot_of.resize(natoms + 1);
+    for (int s = 0; s < count; s++) slot_of[labels[ROW_INDEX][s] + 1] = s;
+  }
+  return slot_of.data() + 1;
+}
+
+void AtomRows::set_charges(const double *values)
+{
+  charge_by_index.assign(values, values + natoms);
+  forget_sorted_charges();
+}
+
+template <class T> const T *AtomRows::charges()
+{
+  auto &[sorted, current] = std::get<Charges<T>>(charge_by_slot);
+  sorted.reserve(padded());
+  for (int s = 0; s < count && !current; s++)
+    sorted[s] = labels[ROW_INDEX][s] < 0 ? T{} : static_cast<T>(charge_by_index[labels[ROW_INDEX][s]]);
+  current = true;
+  return sorted.data();
+}
+template const float *AtomRows::charges();
+template const double *AtomRows::charges();
+
+void AtomRows::follow(AtomRows &whole, const std::vector<int> &members, bool on_sites)
+{
+  const int *const there = whole.slots_by_index(), *const index = labels[ROW_INDEX].data();
+  for_each_range(threads, count, [&](int begin, int end) {
+    for (int s = begin; s < end; s++) {
+      const int from = there[members[index[index[s] < 0 ? s - s % CLUSTER : s]]];
+      for (int k = 0; k < 3; k++)
+        state[ROW_X + k][s] = whole.state[ROW_X + k][from] + (on_sites ? whole.offsets[k][from] : 0.0);
+    }
+  });
+}
+
+void AtomRows::add_answers_to(AtomRows &whole, const std::vector<int> &members, int rows) const
+{
+  const int *const there = whole.slots_by_index(), *const index = labels[ROW_INDEX].data();
+  for_each_range(threads, owned, [&](int begin, int end) {
+    for (int s = begin; s < end; s++) {
+      if (index[s] < 0) continue;
+      const int to = there[members[index[s]]];
+      for (int r = 0; r < rows; r++) whole.answers[r][to] += answers[r][s];
+    }
+  });
+}
+
+void AtomRows::share(const Vec3 &factors)
+{
+  for (auto &row : shared) row.reserve(padded());
+  for_each_range(threads, owned, [&](int begin, int end) {
+    // Atoms that the host moves have no velocities or masses here.
+    const double *__restrict inverse_mass = state[ROW_INVERSE_MASS].data();
+    const auto [of_v, of_a, of_f] = factors;
+    for (int k = 0; k < 3; k++) {
+      const double *__restrict v = state[ROW_V + k].data(), *__restrict f = answers[ROW_F + k].data();
+      double *__restrict out = shared[k].data();
+      for (int s = begin; s < end; s++)
+        out[s] = of_f != 0.0 ? of_f * f[s] : of_v * v[s] + of_a * inverse_mass[s] * f[s];
+    }
+    if (of_f == 0.0) std::copy(inverse_mass + begin, inverse_mass + end, shared[3].data() + begin);
+  });
+  relay(shared, SHARED_ROWS);
+}
+
+// As in LAMMPS, only the first moment takes charges at their sites.
+void AtomRows::add_moments(bool on_sites, double *totals)
+{
+  const double *const q = charges<double>(), *const z = state[ROW_X + 2].data();
+  for (int s = 0; s < owned; s++) {
+    totals[0] += q[s] * (z[s] + (on_sites ? offsets[2][s] : 0.0));
+    totals[1] += q[s] * z[s] * z[s];
+  }
 }
 
 ZeroedArray<double> *AtomRows::rows_of(Field field)
@@ -154,10 +233,11 @@ void AtomRows::download(Field field, double *values)
 {
   const ZeroedArray<double> *rows = rows_of(field);
   const std::size_t width = field.count;
+  const unsigned limit = field == LIST_POSITION ? natoms : nlocal;
   for_each_range(threads, count, [&](int begin, int end) {
     const int *index = labels[ROW_INDEX].data();
     for (int s = begin; s < end; s++)
-      if (static_cast<unsigned>(index[s]) < static_cast<unsigned>(nlocal))
+      if (static_cast<unsigned>(index[s]) < limit)
         for (std::size_t k = 0; k < width; k++) values[index[s] * width + k] = rows[k][s];
   });
 }
@@ -172,16 +252,46 @@ void AtomRows::reserve_answers(int rows)
   for (int r = 0; r < rows; r++) answers[r].reserve(padded());
 }
 
+void AtomRows::clear_answers(int first, int last)
+{
+  reserve_answers(last);
+  for (int r = first; r < last; r++) std::fill_n(answers[r].data(), owned, 0.0);
+}
+
+void AtomRows::clear_offsets()
+{
+  for (auto &row : offsets) {
+    row.reserve(padded());
+    std::fill_n(row.data(), count, 0.0);
+  }
+}
+
+void AtomRows::relay(ZeroedArray<double> *rows, int width)
+{
+  if (!ghosts.relay) return;
+  const int *const slots = slots_by_index();
+  const std::vector<int> &sent = ghosts.relay->sent;
+  outgoing.resize(sent.size() * width);
+  incoming.resize(static_cast<std::size_t>(natoms - nlocal) * width);
+  for (std::size_t n = 0; n < sent.size(); n++)
+    for (int k = 0; k < width; k++) outgoing[n * width + k] = rows[k][slots[sent[n]]];
+  ghosts.relay->start(outgoing.data(), incoming.data(), width);
+  ghosts.relay->finish();
+  for (std::size_t n = 0; n * width < incoming.size(); n++)
+    for (int k = 0; k < width; k++) rows[k][slots[nlocal + n]] = incoming[n * width + k];
+}
+
 bool AtomRows::send_halo()
 {
   halo_width = ghosts.take_width();
   if (!halo_width) return false;
   const std::vector<int> &sent = ghosts.halo->sent;
+  const int *const slots = slots_by_index();
   outgoing.resize(sent.size() * halo_width);
   incoming.resize(ghosts.halo->images.size() * halo_width);
   for_each_range(threads, static_cast<int>(sent.size()), [&](std::size_t begin, std::size_t end) {
     for (std::size_t n = begin; n < end; n++) {
-      const int s = slot_of[sent[n] + 1];
+      const int s = slots[sent[n]];
       for (int k = 0; k < 3; k++) outgoing[n * halo_width + k] = state[ROW_X + k][s];
       if (halo_width > 3) outgoing[n * halo_width + 3] = labels[ROW_TYPE][s];
     }
@@ -196,9 +306,10 @@ void AtomRows::receive_halo()
   double shifts[FUSE_IMAGES][3];
   image_shifts(ghosts.halo->box(), 1.0, shifts);
   const std::vector<int> &seen_in = ghosts.halo->images;
+  const int *const slots = slots_by_index();
   for_each_range(threads, natoms - nlocal, [&](std::size_t begin, std::size_t end) {
     for (std::size_t n = begin; n < end; n++) {
-      const int s = slot_of[nlocal + n + 1];
+      const int s = slots[nlocal + n];
       for (int k = 0; k < 3; k++)
         state[ROW_X + k][s] = incoming[n * halo_width + k] + shifts[seen_in[n]][k];
       if (halo_width > 3) labels[ROW_TYPE][s] = static_cast<int>(incoming[n * halo_width + 3]);

@@ -5,6 +5,7 @@
 #include "cpu/grid.h"
 #include "cpu/zeroed_array.h"
 
+#include <tuple>
 #include <vector>
 
 namespace fuse::cpu {
@@ -28,7 +29,25 @@ class AtomRows {
   void download(Field field, double *values);
   std::vector<int64> take_crossings();
 
+  void set_charges(const double *values);
+  // By slot, and 0 for padding.
+  template <class T> const T *charges();
+
+  // For a part of a split potential: takes the members' positions, and gives them its answers.
+  void follow(AtomRows &whole, const std::vector<int> &members, bool on_sites);
+  void add_answers_to(AtomRows &whole, const std::vector<int> &members, int rows) const;
+
+  // See Force::Share and Force::Moments.
+  void share(const Vec3 &factors);
+  void add_moments(bool on_sites, double *totals);
+
   void reserve_answers(int rows);
+  // Makes room for the first `last` rows, and zeroes those from `first` on.
+  void clear_answers(int first, int last);
+  void clear_offsets();
+  ZeroedArray<double> *rows_of(Field field);
+  int owned_slots() const { return owned; }
+  const int *slots_by_index();
   BlockRows rows_from(int cluster) const;
   Grid::Slots slots() const;
   double bytes() const;
@@ -37,21 +56,31 @@ class AtomRows {
   // Starts an exchange if the ghosts are stale, and returns whether it did.
   bool send_halo();
   void receive_halo();
+  // Gives the ghosts their owners' values of some rows.
+  void relay(ZeroedArray<double> *rows, int width);
   GhostState ghosts;
 
+  ZeroedArray<double> shared[SHARED_ROWS], offsets[3];
+
  private:
+  template <class T> struct Charges {
+    ZeroedArray<T> sorted;
+    bool current = false;
+  };
+  void forget_sorted_charges() { std::get<0>(charge_by_slot).current = std::get<1>(charge_by_slot).current = false; }
   template <class T> void permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source);
-  ZeroedArray<double> *rows_of(Field field);
   std::size_t padded() const;
 
   const int threads;
-  int nlocal = 0, natoms = 0, count = 0;
+  int nlocal = 0, natoms = 0, count = 0, owned = 0;
   bool dynamic = false;    // the engine is in charge of the atoms
   int ncolumns = 0, images = -1;
   ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], extra[Columns::MAX], spare;
   ZeroedArray<int> labels[LABEL_ROWS], spare_label;
 
-  std::vector<int> slot_of;    // by host index; only with a halo
+  std::vector<int> slot_of;    // by host index plus one; empty until it is needed
+  std::vector<double> charge_by_index;
+  std::tuple<Charges<float>, Charges<double>> charge_by_slot;
   std::vector<double> outgoing, incoming;
   int halo_width = 0;
   std::vector<int64> crossings;    // by host index

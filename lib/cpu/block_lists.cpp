@@ -64,6 +64,13 @@ void BlockLists::build(const Grid &grid, const TileInput<T> &in, const TileFilte
 template void BlockLists::build(const Grid &, const TileInput<float> &, const TileFilter *);
 template void BlockLists::build(const Grid &, const TileInput<double> &, const TileFilter *);
 
+void BlockLists::build_empty(const Grid &grid)
+{
+  owned.assign(blocks_for(grid.owned_clusters()), {});
+  ghosts = owned;
+  divide_work(grid);
+}
+
 // Gives each thread a range of blocks with an equal number of tiles.
 void BlockLists::divide_work(const Grid &grid)
 {

@@ -38,6 +38,7 @@ class BlockLists {
 
   // `filter` is null if no pair is special or excluded.
   template <class T> void build(const Grid &grid, const TileInput<T> &in, const TileFilter *filter);
+  void build_empty(const Grid &grid);
   // Throws if an index is out of range.
   std::vector<ListedPair> pairs(const Grid &grid, const Grid::Slots &slots) const;
   double bytes() const;

@@ -50,6 +50,9 @@ struct BlockList {
   std::vector<Run> runs;
   std::uint32_t run_end[BLOCK];       // one past each cluster's last run
   std::vector<std::uint32_t> cold;    // clusters j that the blocks just before did not touch
+
+  // A finished list has only ghosts or none. A pair with a ghost counts half in the sums.
+  double share() const { return !runs.empty() && runs[0].ghost ? 0.5 : 1.0; }
 };
 
 // What a loop over tiles reads, in precision T.

@@ -1,50 +1,36 @@
 #include "cpu/cpu_engine.h"
 
-#include "cpu/atom_rows.h"
-#include "cpu/block_lists.h"
-#include "cpu/parallel.h"
+#include "cpu/mesh_solver.h"
+#include "cpu/pair_forces.h"
+#include "cpu/term_lists.h"
 
 #include <hwy/targets.h>
 
-#include <algorithm>
-#include <cmath>
 #include <map>
-#include <optional>
-#include <tuple>
 #include <utility>
 
 namespace fuse::cpu {
 namespace {
 
-// What one thread gathers in a sweep. Aligned so that no two threads write to one cache line.
-struct alignas(64) Worker {
-  ZeroedArray<char> wide;
-  std::array<double, SUMS + Pass::MAX_SUMS> results{};
-  bool triggered = false;
-};
-
-template <class T> struct Tables {
-  TypeTable<T> force, list;
-};
-
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(int threads, CellLayout layout) :
-      threads(threads), atoms(threads), grid(layout), lists(threads), workers(threads)
-  {
-  }
+  CpuEngine(int threads, CellLayout layout) : layout(layout), pairs(threads, layout), terms(threads) {}
 
   // Padding can make four slots of an atom, and slots are counted in an int.
   int max_atoms(bool) const override { return (1 << 29) - BLOCK_SLOTS; }
   std::string describe() const override;
   double host_bytes() const override;
 
-  void set_potential(const Potential &next) override;
+  void set_potential(const Potential &next) override { pairs.set_potential(next); }
+  void set_charges(const double *charges) override { atoms.set_charges(charges); }
+  void set_terms(const std::vector<TermSet> &sets) override { terms.set(sets); }
+  std::vector<Trouble> take_troubles() override { return std::exchange(troubles, {}); }
+  Engine &add_part(const std::vector<int> &members) override;
   void set_frame(const Frame &next) override;
-  void arrange(const HostAtoms &host, const Frame &box, Links next, Precision precision) override;
+  void arrange(const HostAtoms &host, const Frame &box, Links links, Precision precision) override;
   void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
   bool rearrange(Precision precision) override;
-  std::vector<ListedPair> listed_pairs() override { return lists.pairs(grid, atoms.slots()); }
+  std::vector<ListedPair> listed_pairs() override { return pairs.listed_pairs(); }
 
   void upload(Field field, const double *values) override;
   void upload(Label label, const int *values) override;
@@ -53,248 +39,145 @@ class CpuEngine final : public Engine {
 
   void run(const Sweep &sweep) override;
   std::vector<double> collect() override { return std::exchange(results, {}); }
-  bool triggered() override;
+  bool triggered() override { return pairs.triggered(); }
 
  private:
-  void sort_and_list(Precision precision);
-  void reserve_positions(Precision precision);
-  void pack_clusters(int first, int last, Precision precision);
-  template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
-  Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
-  template <class T> void add_forces(const Sweep &sweep);
-  void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker);
+  void follow(CpuEngine &whole, bool on_sites);
+  void add_other_forces(const Sweep &sweep, double *totals);
 
-  const int threads;
-  Potential potential;
-  std::tuple<Tables<float>, Tables<double>> tables;
-  double mixed_quantum = 1.0;
-  Frame frame{};
-  Vec3 origin{};    // of fixed-point coordinates; it stays put while the box changes
-  int dimension = 3;
-  Links links;
-  AtomRows atoms;
-  Grid grid;
-  TileFilter filter;
-  BlockLists lists;
-  int sorts = 0;
+  const CellLayout layout;
+  PairForces pairs;
+  AtomRows &atoms = pairs.atoms;
+  TermLists terms;
+  std::unique_ptr<MeshSolver> mesh;
+  Precision mesh_precision = Precision::Double;
 
-  ZeroedArray<char> positions;        // ClusterPos of one precision
-  std::optional<Precision> packed;    // that precision, while they match the rows
-  std::vector<Worker> workers;
+  std::vector<std::unique_ptr<CpuEngine>> parts;    // from part 1 on; idle ones keep their memory
+  std::size_t active_parts = 0;
+  std::vector<int> members;    // if this is a part
+
   std::vector<double> results;
+  std::vector<Trouble> troubles;
 };
 
 std::string CpuEngine::describe() const
 {
-  return std::string(instruction_set()) + ", " + std::to_string(threads) +
-      (threads == 1 ? " thread" : " threads") +
-      (grid.is_sparse() ? ", cells sparse" : ", cells dense");
+  return std::string(instruction_set()) + ", " + std::to_string(pairs.threads) +
+      (pairs.threads == 1 ? " thread" : " threads") +
+      (pairs.is_sparse() ? ", cells sparse" : ", cells dense");
 }
 
 double CpuEngine::host_bytes() const
 {
-  return atoms.bytes() + grid.bytes() + lists.bytes() + positions.bytes() + workers[0].wide.bytes();
+  double total = pairs.bytes();
+  for (const auto &part : parts) total += part->pairs.bytes();
+  return total;
 }
 
-void CpuEngine::set_potential(const Potential &next)
+Engine &CpuEngine::add_part(const std::vector<int> &some)
 {
-  potential = next;
-  tables = {{next.force_table<float>(), next.list_table<float>()},
-            {next.force_table<double>(), next.list_table<double>()}};
-  mixed_quantum = next.scales(Precision::Mixed).quantum;
-  packed.reset();
+  if (active_parts == parts.size()) parts.push_back(std::make_unique<CpuEngine>(pairs.threads, layout));
+  parts[active_parts]->members = some;
+  return *parts[active_parts++];
 }
 
 void CpuEngine::set_frame(const Frame &next)
 {
-  frame = next;
+  pairs.frame = next;
   atoms.ghosts.note_moved();
 }
 
 void CpuEngine::upload(Field field, const double *values)
 {
   atoms.upload(field, values);
-  if (field == POSITION) packed.reset();
+  if (field == POSITION) pairs.note_change();
 }
 
 void CpuEngine::upload(Label label, const int *values)
 {
   atoms.upload(label, values);
-  if (label == Label::Type) packed.reset();
+  if (label == Label::Type) pairs.note_change();
 }
 
-void CpuEngine::arrange(const HostAtoms &host, const Frame &box, Links next, Precision precision)
+void CpuEngine::arrange(const HostAtoms &host, const Frame &box, Links links, Precision precision)
 {
-  frame = box;
-  dimension = host.dimension;
-  links = std::move(next);
-  if (std::abs(host.nlocal - atoms.slots().nlocal) > host.nlocal / 8) sorts = 0;
-  atoms.load(host);
-  sort_and_list(precision);
+  active_parts = 0;
+  terms.set({});
+  pairs.frame = box;
+  pairs.load(host, std::move(links));
+  pairs.sort_and_list(precision);
+}
+
+void CpuEngine::follow(CpuEngine &whole, bool on_sites)
+{
+  pairs.frame = whole.pairs.frame;
+  atoms.follow(whole.atoms, members, on_sites);
+  pairs.note_change();
 }
 
 bool CpuEngine::rearrange(Precision precision)
 {
-  packed.reset();
-  if (!atoms.wrap(frame)) return false;
-  sort_and_list(precision);
+  pairs.note_change();
+  if (!atoms.wrap(pairs.frame)) return false;
+  pairs.sort_and_list(precision);
+  terms.note_sort();
+  for (std::size_t n = 0; n < active_parts; n++) {
+    parts[n]->follow(*this, false);
+    parts[n]->pairs.sort_and_list(precision);
+  }
   return true;
 }
 
-void CpuEngine::sort_and_list(Precision precision)
+void CpuEngine::add_other_forces(const Sweep &sweep, double *totals)
 {
-  // The density only shapes the clusters, and changes slowly.
-  constexpr int SORTS_PER_MEASUREMENT = 32;
-  const double reach = potential.reach() > 0.0 ? potential.reach() : thickness(frame, 0);
-  if (sorts++ % SORTS_PER_MEASUREMENT == 0)
-    grid.measure_density(atoms.slots(), frame, dimension, reach);
-  grid.sort(atoms.slots(), frame, dimension, reach, threads);
-  atoms.permute(grid);
-  std::copy_n(frame.lo, 3, origin.begin());
-  packed.reset();
-  const TileFilter *special = links.atoms.empty() ? nullptr : &filter;
-  if (special) filter.prepare(links, atoms.slots(), frame);
-  if (precision == Precision::Mixed && grid.is_fine())
-    lists.build(grid, tile_input(std::get<Tables<float>>(tables).list), special);
-  else
-    lists.build(grid, tile_input(std::get<Tables<double>>(tables).list), special);
-  if (CHECKS_INDEXES) check_pairs(listed_pairs(), atoms.slots().nlocal, atoms.slots().natoms);
-}
-
-void CpuEngine::reserve_positions(Precision precision)
-{
-  positions.reserve(
-      grid.clusters() *
-      (precision == Precision::Mixed ? sizeof(ClusterPos<float>) : sizeof(ClusterPos<double>)));
-}
-
-void CpuEngine::pack_clusters(int first, int last, Precision precision)
-{
-  void *start = positions.data();
-  if (precision == Precision::Mixed)
-    pack_positions(atoms.rows_from(first), last - first, origin, mixed_quantum,
-                   static_cast<ClusterPos<float> *>(start) + first);
-  else
-    pack_positions(atoms.rows_from(first), last - first,
-                   static_cast<ClusterPos<double> *>(start) + first);
-}
-
-template <class T> TileInput<T> CpuEngine::tile_input(const TypeTable<T> &table)
-{
-  if (packed != PRECISION_OF<T>) {
-    reserve_positions(PRECISION_OF<T>);
-    for_each_range(threads, blocks_for(grid.clusters()), [&](int begin, int end) {
-      for (int block = begin; block < end; block++)
-        pack_clusters(block * BLOCK, block_end(block, grid.clusters()), PRECISION_OF<T>);
-    });
-    packed = PRECISION_OF<T>;
-  }
-  TileInput<T> in{reinterpret_cast<const ClusterPos<T> *>(positions.data()), &table, {}};
-  image_shifts(frame, mixed_quantum, in.shift);
-  return in;
-}
-
-Lookahead CpuEngine::lookahead(int block, const BlockRows &rows, const Pass &tail) const
-{
-  Lookahead ahead;
-  if (!lists.prefetches || block + 1 == static_cast<int>(lists.owned.size())) return ahead;
-  ahead.next = &lists.owned[block + 1];
-  if (tail.stages.empty()) return ahead;
-  for (int r = tail.reads() & USES_X ? ROW_X : ROW_V; r < STATE_ROWS; r++)
-    ahead.rows[ahead.nrows++] = rows.state[r];
-  for (int k = 0; k < 3 && tail.watches(); k++) ahead.rows[ahead.nrows++] = rows.hold[k];
-  return ahead;
-}
-
-void CpuEngine::finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker)
-{
-  const int first = block * BLOCK, last = block_end(block, grid.owned_clusters());
-  worker.triggered |= run_pass(sweep.pass, rows, (last - first) * CLUSTER,
-                               worker.results.data() + sweep.tally_results());
-  if (sweep.pass.moves()) pack_clusters(first, last, sweep.precision);
-}
-
-template <class T> void CpuEngine::add_forces(const Sweep &sweep)
-{
-  const bool ghosts_are_coming = atoms.send_halo();
   const Evaluation &evaluation = *sweep.forces;
-  const TypeTable<T> &table = std::get<Tables<T>>(tables).force;
-  const ForceInput<T> in{tile_input(table), potential.scales(sweep.precision),
-                         evaluation.special_weight};
-  const ForceLoops<T> loops = force_loops(potential.formula(), table, evaluation.tally);
-  const int nrows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
-  const int owned = grid.owned_clusters();
-  atoms.reserve_answers(nrows);
+  const int rows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  pairs.complete_halo();
+  if (evaluation.writes_forces) atoms.clear_answers(evaluation.adds ? FORCE_ROWS : 0, rows);
 
-  for_each_share(threads, [&](int t) {
-    Worker &worker = workers[t];
-    worker.wide.reserve(WIDE_BYTES * nrows * owned);
-    alignas(64) double passing[FORCE_ROWS][BLOCK_SLOTS] = {};
-    for (int block = lists.shares[t].first_block; block < lists.shares[t].last_block; block++) {
-      const int first = block * BLOCK, last = block_end(block, owned);
-      BlockRows rows = atoms.rows_from(first);
-      loops.add(in, lists.owned[block], lookahead(block, rows, sweep.pass), first, last,
-                worker.wide.data(), worker.results.data());
-      if (!sweep.keeps_forces && !lists.is_late[block])
-        for (int k = 0; k < FORCE_ROWS; k++) rows.answers[ROW_F + k] = passing[k];
-      loops.drain(in.scales, worker.wide.data(), first, last, rows.answers, false);
-      if (!lists.is_late[block]) finish_block(sweep, block, rows, worker);
+  switch (evaluation.force) {
+    case Force::Nothing:
+ return;
+ case Force::Pairs: {
+      CpuEngine &part = *parts[evaluation.which - 1];
+      Sweep alone{sweep.precision, evaluation, {}, true};
+      alone.forces->adds = false;
+      part.follow(*this, evaluation.on_sites);
+      part.pairs.run(alone, totals);
+      return part.atoms.add_answers_to(atoms, part.members, rows);
     }
-  });
-
-  if (ghosts_are_coming) {
-    atoms.receive_halo();
-    pack_clusters(owned, grid.clusters(), sweep.precision);
+    case Force::Terms:
+      if (terms.kind(evaluation.which) != TermKind::site_offset)
+        return terms.run(evaluation, atoms, atoms.rows_of(FORCE), totals, troubles);
+      atoms.clear_offsets();
+      terms.run(evaluation, atoms, atoms.offsets, totals, troubles);
+      return atoms.relay(atoms.offsets, 3);
+    case Force::Share:
+      return atoms.share(evaluation.share);
+    case Force::Moments:
+      return atoms.add_moments(evaluation.on_sites, totals);
+    case Force::Solve:
+      // One precision at a time, since a set-up in double would otherwise triple the memory.
+      if (!mesh || mesh_precision != sweep.precision) mesh = MeshSolver::make(sweep.precision, pairs.threads);
+      mesh_precision = sweep.precision;
+      if (!mesh->solve(evaluation, atoms)) troubles.push_back({FUSE_MESH_TROUBLE, 0, evaluation.step, -1.0});
+      return;
+    case Force::Gather:
+      return mesh->gather(evaluation, atoms, totals);
   }
-  if (lists.late.empty()) return;
-  // Each late block has one thread, which adds the others' parts in a fixed order.
-  for_each_share(threads, [&](int t) {
-    for (std::size_t n = lists.late.size() * t / threads; n < lists.late.size() * (t + 1) / threads;
-         n++) {
-      const int block = lists.late[n], first = block * BLOCK, last = block_end(block, owned);
-      const BlockRows rows = atoms.rows_from(first);
-      const bool has_ghosts = !lists.ghosts[block].runs.empty();
-      if (has_ghosts)
-        loops.add(in, lists.ghosts[block], {}, first, last, workers[t].wide.data(),
-                  workers[t].results.data());
-      for (int other = 0; other < threads; other++)
-        if (lists.shares[other].reaches[block] || (other == t && has_ghosts))
-          loops.drain(in.scales, workers[other].wide.data(), first, last, rows.answers, true);
-      finish_block(sweep, block, rows, workers[t]);
-    }
-  });
 }
 
 void CpuEngine::run(const Sweep &sweep)
 {
-  if (CHECKS_INDEXES) atoms.check(sweep.pass, std::get<Tables<double>>(tables).list.ntypes);
-  for (Worker &worker : workers) {
-    worker.results = {};
-    worker.triggered = false;
-  }
-  if (!sweep.forces) {
-    if (sweep.pass.moves() && packed != sweep.precision) packed.reset();
-    if (sweep.pass.moves()) reserve_positions(sweep.precision);
-    for_each_share(threads, [&](int t) {
-      for (int block = lists.shares[t].first_block; block < lists.shares[t].last_block; block++)
-        finish_block(sweep, block, atoms.rows_from(block * BLOCK), workers[t]);
-    });
-  } else if (sweep.precision == Precision::Mixed) {
-    add_forces<float>(sweep);
-  } else {
-    add_forces<double>(sweep);
-  }
-  if (sweep.pass.moves()) atoms.ghosts.note_moved();
-  for (int n = 0, count = sweep.results(); n < count; n++) {
-    results.push_back(0.0);
-    for (const Worker &worker : workers) results.back() += worker.results[n];
-  }
-}
+  const std::size_t start = results.size();
+  results.resize(start + sweep.results());
+  if (!sweep.forces || sweep.forces->has_tail()) return pairs.run(sweep, results.data() + start);
 
-bool CpuEngine::triggered()
-{
-  return std::any_of(workers.begin(), workers.end(),
-                     [](const Worker &worker) { return worker.triggered; });
+  double totals[SUMS] = {};
+  add_other_forces(sweep, totals);
+  std::copy_n(totals, sweep.tally_results(), results.data() + start);
+  if (sweep.pass.stages.empty() && !sweep.pass.watches()) return;
+  pairs.run({sweep.precision, {}, sweep.pass, true}, results.data() + start + sweep.tally_results());
 }
 
 }    // namespace

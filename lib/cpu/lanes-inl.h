@@ -9,6 +9,7 @@
 
 #include "cpu/clusters.h"
 
+#include <hwy/contrib/math/math-inl.h>
 #include <hwy/highway.h>
 
 #include <algorithm>
@@ -28,6 +29,9 @@ template <class T> struct Lanes {
   hn::Vec<Tag> v;
 
   static HWY_INLINE Lanes all(double value) { return {hn::Set(Tag(), static_cast<T>(value))}; }
+  static constexpr bool IS_FLOAT = std::is_same_v<T, float>;
+
+  HWY_INLINE Lanes operator-() const { return {hn::Neg(v)}; }
   HWY_INLINE Lanes operator+(Lanes b) const { return {hn::Add(v, b.v)}; }
   HWY_INLINE Lanes operator-(Lanes b) const { return {hn::Sub(v, b.v)}; }
   HWY_INLINE Lanes operator*(Lanes b) const { return {hn::Mul(v, b.v)}; }
@@ -37,9 +41,35 @@ template <class T> struct Lanes {
   HWY_INLINE hn::Mask<Tag> operator>(Lanes b) const { return hn::Gt(v, b.v); }
 };
 
-template <class T> HWY_INLINE Lanes<T> sqrt(Lanes<T> a)
+#define FUSE_LANES_FUNCTION(name, expression)                  \
+  template <class T> HWY_INLINE Lanes<T> name(Lanes<T> a)      \
+  {                                                            \
+    [[maybe_unused]] const typename Lanes<T>::Tag d;           \
+    return {expression};                                       \
+  }
+FUSE_LANES_FUNCTION(sqrt, hn::Sqrt(a.v))
+FUSE_LANES_FUNCTION(fabs, hn::Abs(a.v))
+FUSE_LANES_FUNCTION(rint, hn::Round(a.v))
+FUSE_LANES_FUNCTION(exp, hn::Exp(d, a.v))
+FUSE_LANES_FUNCTION(log, hn::Log(d, a.v))
+FUSE_LANES_FUNCTION(acos, hn::Acos(d, a.v))
+#undef FUSE_LANES_FUNCTION
+
+template <class T> HWY_INLINE Lanes<T> rsqrt(Lanes<T> a)
 {
-  return {hn::Sqrt(a.v)};
+  using Real = Lanes<T>;
+  // Only here is the estimate good enough for one step of Newton's method to leave no bias.
+  if constexpr (HWY_TARGET == HWY_AVX3 && Real::IS_FLOAT) {
+    const Real guess{hn::ApproximateReciprocalSqrt(a.v)};
+    return guess + (Real::all(0.5) * guess) * (Real::all(1.0) - (a * guess) * guess);
+  } else {
+    return Real::all(1.0) / sqrt(a);
+  }
+}
+
+template <class T> HWY_INLINE Lanes<T> fmax(Lanes<T> a, Lanes<T> b)
+{
+  return {hn::Max(a.v, b.v)};
 }
 
 template <class Mask, class T> HWY_INLINE Lanes<T> choose(Mask mask, Lanes<T> yes, Lanes<T> no)
@@ -50,8 +80,15 @@ template <class Mask, class T> HWY_INLINE Lanes<T> choose(Mask mask, Lanes<T> ye
 template <class real> struct Formulas {
 #define FORMULA static HWY_INLINE
 #define REAL(value) real::all(value)
+#define IN_FLOAT real::IS_FLOAT
+#define ANY(mask) (!hn::AllFalse(typename real::Tag(), mask))
 #include "formula/potentials.h"
+#include "formula/vectors.h"
+
 #include "formula/stages.h"
+#include "formula/terms.h"
+#undef ANY
+#undef IN_FLOAT
 #undef REAL
 #undef FORMULA
 };

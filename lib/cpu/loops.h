@@ -6,6 +6,7 @@
 
 #include "cpu/clusters.h"
 #include "cpu/grid.h"
+#include "mesh.h"
 
 #include <string>
 #include <vector>
@@ -37,16 +38,28 @@ using SearchLoop = void (*)(const Grid &, const TileInput<T> &, int first, int l
                             SearchScratch &scratch);
 template <class T> SearchLoop<T> search_loop(const TypeTable<T> &table);
 
-// ---- tile_forces.cpp
+// ---- tile_forces.cpp and tile_batches.cpp
 
 // Forces and tallies stay one vector wide, per cluster and row, until they are drained. The
 // buffer is all zeros between evaluations.
 constexpr std::size_t WIDE_BYTES = 64;
 
+template <class T> struct TileBatch;
+template <class T> struct ForceInput;
+
+// Adds one side's terms to a batch of tiles of cluster i, and returns its energy if that is wanted.
+template <class T> using SideLoop = double (*)(const ForceInput<T> &, int i, TileBatch<T> &);
+
 template <class T> struct ForceInput {
-  TileInput<T> tiles;
+  TileInput<T> tiles;    // its table is the van der Waals side's
   Scales scales;
-  std::array<double, 4> special_weight;
+  T weights[SIDES][4];    // of special pairs
+
+  // For batches only.
+  const TypeTable<T> *coulomb_table;
+  const T *charges;    // by slot
+  T longest_cutsq;
+  SideLoop<T> sides[SIDES];
 };
 
 // What will be needed right after a block, if the system is too large for the cache.
@@ -60,11 +73,61 @@ template <class T> struct ForceLoops {
   // Adds the tiles of a block to `wide`, and their sums, in the user's units, to `totals`.
   void (*add)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first, int last,
               void *wide, double *totals);
-  // Moves clusters [first, last) of `wide` into rows, which it sets or adds to.
-  void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, bool add);
+  // Moves clusters [first, last) of `wide` into rows. It adds to the first `added`, and sets the rest.
+  void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, int added);
 };
+
+// Plain Lennard-Jones has short lists and a cheap formula, and does each tile from start to end.
+template <class T> ForceLoops<T> lj_loops(const TypeTable<T> &table, Tally tally);
+
+// All else collects the tiles that have a pair within the cutoff, and has each side go over them.
+// So no loop exists for a pair of sides, and no formula runs on tiles that are only in the skin.
+template <class T> decltype(ForceLoops<T>::add) batch_loop(Tally tally);
 template <class T>
-ForceLoops<T> force_loops(const std::string &formula, const TypeTable<T> &table, Tally tally);
+SideLoop<T> side_loop(const std::string &formula, const TypeTable<T> &table, Tally tally);
+
+// ---- term_loops.cpp
+
+// Where terms find their atoms: component k of atom i is at [k][i * step].
+struct TermAtoms {
+  const double *x[3], *shared[SHARED_ROWS];
+  double *f[3], *energy, *virial[6];    // the last two only for per-atom tallies
+  int step, virial_step;
+  int first, last;    // the atoms that take answers
+  const Frame *box;    // null if the atoms are already in the right images
+};
+
+// Adds `count` records, as in a TermSet, to the atoms and to SUMS totals. A Trouble gets only the
+// number of its record and its value.
+void add_terms(const TermSet &set, const int *records, int count, const TermAtoms &atoms,
+               Tally tally, double *totals, std::vector<Trouble> &troubles);
+
+// ---- mesh_loops.cpp
+
+// A charge on a brick of the mesh.
+template <class T> struct MeshCharge {
+  T place[3], charge;
+  int slot, plane;
+  std::int64_t offset;    // of the first point of its stencil
+};
+
+template <class T> struct MeshInput {
+  const MeshCharge<T> *charges;
+  int count, order;
+  std::int64_t row, plane;    // the brick's strides
+  const MeshSpline *spline;
+};
+
+// Bricks are read and written up to this many values past a stencil.
+constexpr int MESH_OVERREACH = 16;
+
+// Adds the charges to planes [first, last) of a brick.
+template <class T> void spread_charges(const MeshInput<T> &in, int first, int last, T *brick);
+// Adds charge times factor times field to rows. The brick has three fields side by side, and
+// `rows` has the first `count` of them.
+template <class T>
+void gather_fields(const MeshInput<T> &in, const T *brick, int count, const double *factors,
+                   double *const *rows);
 
 // ---- block_passes.cpp
 

@@ -3,31 +3,26 @@
 
 #include "cpu/clusters.h"
 #include "cpu/grid.h"
+#include "cpu/zeroed_array.h"
 
-#include <vector>
+
 
 namespace fuse::cpu {
 
 // Takes excluded pairs out of a block's tiles, and moves special pairs to runs of their own.
-class TileFilter {
- public:
-  void prepare(const Links &links, const Grid::Slots &slots, const Frame &frame);
+struct TileFilter {
+  void prepare(const Links &links, const Grid::Slots &slots, const Frame &frame, double reach);
+  // `out.tiles` may be longer than the runs.
   void apply(const BlockList &in, int first, int last, BlockList &out) const;
-
- private:
-  // Partners have tags near an atom's own, so a range of tags rules out nearly every pair at
-  // once. Only the low 32 bits are compared, which can only let more pairs through.
-  struct ClusterTags {
-    std::uint32_t tag[CLUSTER], lowest[CLUSTER], range[CLUSTER];
-  };
-
-  unsigned suspects(int i, const Tile &tile) const;
+  // See pair_level().
   int level(int i_slot, int j_slot, int image) const;
 
   const Links *links = nullptr;
   Grid::Slots slots{};
   double shifts[FUSE_IMAGES][3] = {};
-  std::vector<ClusterTags> tags;
+  ZeroedArray<std::int32_t> tags;    // by slot, their low 32 bits
+  // Whether equal tags decide: they are that short, no rule applies, and no partner is met twice.
+  bool tags_decide = false;
 };
 
 }    // namespace fuse::cpu

@@ -2,3 +2,14 @@
 typedef struct {
   real fpair, energy;
 } PairTerm;
+
+// CHARMM's cubic in r^2, as if it were an energy. It falls from 1 at the inner radius to 0 where
+// r^2 is 1 / per_width further.
+FORMULA PairTerm charmm_switch(real rsq, real innersq, real per_width)
+{
+  const real gone = fmax(rsq - innersq, REAL(0.0)) * per_width, left = REAL(1.0) - gone;
+  PairTerm fade;
+  fade.fpair = REAL(12.0) * per_width * (gone * left);
+  fade.energy = left * left * (REAL(1.0) + gone + gone);
+  return fade;
+}

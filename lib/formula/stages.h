@@ -9,19 +9,6 @@ typedef struct {
   real sum[10];     // this atom's terms of the stage's global sums
 } Particle;
 
-FORMULA real dot3(const real *a, const real *b)
-{
-  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
-// out = m in, for an upper triangular matrix stored as xx yy zz yz xz xy.
-FORMULA void times_triangle(const real *m, const real *in, real *out)
-{
-  out[0] = m[0] * in[0] + m[5] * in[1] + m[4] * in[2];
-  out[1] = m[1] * in[1] + m[3] * in[2];
-  out[2] = m[2] * in[2];
-}
-
 // The position with its periodic wraps undone, in a box of edge matrix h.
 FORMULA void unwrapped(const Particle *p, const real *h, real *out)
 {

@@ -1,6 +1,7 @@
 #include "gpu/atom_rows.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace fuse::gpu {
 
@@ -11,6 +12,17 @@ Variant rows_variant(Precision precision)
   variant.precision = precision;
   return variant;
 }
+
+namespace {
+
+Variant parts_variant(Precision precision = Precision::Double)
+{
+  Variant variant = rows_variant(precision);
+  variant.file = "parts.cl";
+  return variant;
+}
+
+}    // namespace
 
 void AtomRows::load(const HostAtoms &atoms)
 {
@@ -31,7 +43,8 @@ void AtomRows::load(const HostAtoms &atoms)
   device.launch(rows_variant(), "number_atoms", sizes.natoms, {sizes, *labels});
   upload(POSITION, atoms.x);
   upload(Label::Type, atoms.type);
-  ghosts = {atoms.halo, 0};
+  ghosts = {atoms.halo, atoms.relay, 0};
+  note_sort();
 }
 
 void AtomRows::take_charge(int columns, int images)
@@ -73,10 +86,11 @@ void AtomRows::upload(Label label, const int *values)
 
 void AtomRows::download(Field field, double *values)
 {
-  const std::size_t bytes = sizeof(double) * field.count * sizes.nlocal;
+  const int count = field == LIST_POSITION ? sizes.natoms : sizes.nlocal;
+  const std::size_t bytes = sizeof(double) * field.count * count;
   staging.reserve(bytes);
   device.launch(rows_variant(), "export_field", sizes.natoms,
-                {sizes, field.first, field.count, *labels, *group_of(field), *staging});
+                {sizes, count, field.first, field.count, *labels, *group_of(field), *staging});
   staging.read(values, bytes);
 }
 
@@ -134,6 +148,74 @@ void AtomRows::check(const Sweep &sweep, int ntypes) const
   };
   check_rows(sweep.pass, copy(ROW_INDEX), copy(ROW_TYPE), sizes.natoms, ntypes, sizes.columns,
              sizes.images);
+}
+
+void AtomRows::note_sort()
+{
+  has_slots = false;
+  charge_format.reset();
+}
+
+const Buffer &AtomRows::slots()
+{
+  slot_of.reserve(sizeof(int) * sizes.natoms);
+  if (!has_slots) device.launch(rows_variant(), "invert_order", sizes.natoms, {sizes, *labels, *slot_of});
+  has_slots = true;
+  return *slot_of;
+}
+
+void AtomRows::set_charges(const double *values)
+{
+  charge_by_index.write(values, sizeof(double) * sizes.natoms);
+  charge_format.reset();
+  total_charge = 0.0;
+  for (int i = 0; i < sizes.nlocal; i++) total_charge += std::abs(values[i]);
+}
+
+const Buffer &AtomRows::charges(Precision precision)
+{
+  charge_by_slot.reserve(sizeof(double) * sizes.natoms);
+  if (charge_format != precision)
+    device.launch(parts_variant(precision), "sort_charges", sizes.natoms,
+                  {sizes, *labels, *charge_by_index, *charge_by_slot});
+  charge_format = precision;
+  return *charge_by_slot;
+}
+
+void AtomRows::follow(AtomRows &whole, bool on_sites)
+{
+  set_frame(whole.frame);
+  device.launch(parts_variant(), "follow_whole", sizes.natoms,
+                {sizes, whole.sizes.stride, *labels, *members, whole.slots(), int{on_sites},
+                 *whole.state, *whole.offsets, *state});
+  packed.reset();
+}
+
+void AtomRows::add_answers_to(AtomRows &whole, int rows)
+{
+  device.launch(parts_variant(), "add_to_whole", sizes.nlocal,
+                {sizes, whole.sizes.stride, *labels, *members, whole.slots(), rows, *answers, *whole.answers});
+}
+
+void AtomRows::clear_answers(int first, int last)
+{
+  if (first < last) device.launch(parts_variant(), "clear_rows", sizes.natoms, {sizes, first, last, *answers});
+}
+
+void AtomRows::share(const Vec3 &factors)
+{
+  shared.reserve(sizeof(double) * SHARED_ROWS * sizes.stride);
+  device.launch(parts_variant(), "share", sizes.nlocal,
+                {sizes, factors[0], factors[1], factors[2], *state, *answers, *shared});
+}
+
+int AtomRows::add_moments(bool on_sites, Array &block_sums)
+{
+  const std::size_t blocks = blocks_for(sizes.nlocal);
+  block_sums.reserve(sizeof(double) * SUMS * blocks);
+  device.launch(parts_variant(), "add_moments", sizes.nlocal,
+                {sizes, int{on_sites}, *labels, *charge_by_index, *state, *offsets, *block_sums});
+  return static_cast<int>(blocks);
 }
 
 void AtomRows::pack(Precision precision)

@@ -29,6 +29,21 @@ class AtomRows {
   // Brings the packed positions up to date.
   void pack(Precision precision);
   void check(const Sweep &sweep, int ntypes) const;
+  void note_sort();
+  // By host index.
+  const Buffer &slots();
+
+  void set_charges(const double *values);
+  const Buffer &charges(Precision precision);
+  double total_charge = 0.0;    // of the owned atoms, in magnitude
+
+  // For a part of a split potential: takes its members' positions, and gives them its answers.
+  void follow(AtomRows &whole, bool on_sites);
+  void add_answers_to(AtomRows &whole, int rows);
+  void clear_answers(int first, int last);
+  // See Force::Share and Force::Moments. The second returns the number of blocks.
+  void share(const Vec3 &factors);
+  int add_moments(bool on_sites, Array &block_sums);
 
   Device &device;
   Sizes sizes{};
@@ -43,11 +58,14 @@ class AtomRows {
   Array positions{device}, next_positions{device}, shifts{device};
   Array crossings{device};    // by host index
   Array status{device};
+  Array members{device}, shared{device}, offsets{device};
 
  private:
   Array &group_of(Field field);
 
-  Array staging{device};
+  Array staging{device}, slot_of{device}, charge_by_index{device}, charge_by_slot{device};
+  bool has_slots = false;
+  std::optional<Precision> charge_format;
   std::optional<Precision> shifts_format;
 };
 

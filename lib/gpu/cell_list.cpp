@@ -21,7 +21,7 @@ bool CellList::plan(double reach)
   constexpr double MOST_PER_AXIS = 1 << 20;    // see CELL_BITS
   const Frame &frame = atoms.frame;
   const Sizes &sizes = atoms.sizes;
-  const double range = (reach > 0.0 ? reach : thickness(frame, 0)) * SEARCH_MARGIN;
+  const double range = reach * SEARCH_MARGIN;
   CellCounts count{};
   Vec3 width{};
   const auto divide = [&](double least_width) {
@@ -99,6 +99,7 @@ void CellList::sort(bool wraps, Precision precision)
   std::swap(atoms.extra, new_extra);
   std::swap(atoms.labels, new_labels);
   atoms.packed = precision;
+  atoms.note_sort();
   atoms.may_have_crossed |= wraps;
   if (!sparse) return;
   device.launch(program, "mark_cells", sizes.nlocal, {sizes, *sorted_keys, *counts});

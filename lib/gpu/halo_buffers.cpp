@@ -19,45 +19,62 @@ double *address_of(const Array &array)
 
 void HaloBuffers::connect()
 {
-  const Halo *halo = atoms.ghosts.halo;
-  if (!halo) return;
-  direct = device.info().shuffles == Shuffles::Cuda && halo->takes_device_memory();
-  sent.write(halo->sent);
-  images.write(halo->images);
-  slots.reserve(sizeof(int) * atoms.sizes.natoms);
-  device.launch(halo_variant(), "invert_order", atoms.sizes.natoms,
-                {atoms.sizes, *atoms.labels, *slots});
+  const Halo *relay = atoms.ghosts.relay;
+  if (!relay) return;
+  direct = device.info().shuffles == Shuffles::Cuda && relay->takes_device_memory();
+  sent.write(relay->sent);
+  images.write(relay->images);
+}
+
+void HaloBuffers::send(const Array &rows, int count, bool with_types)
+{
+  width = count + with_types;
+  const int going = static_cast<int>(atoms.ghosts.relay->sent.size());
+  const std::size_t bytes = sizeof(double) * width * going;
+  outgoing.reserve(bytes);
+  incoming.reserve(sizeof(double) * width * atoms.ghosts.relay->images.size());
+  device.launch(halo_variant(), "pack_halo", going,
+                {atoms.sizes, going, count, width, *sent, atoms.slots(), *rows, *atoms.labels, *outgoing});
+  outbox->post(*outgoing, direct ? 0 : bytes);
+}
+
+void HaloBuffers::receive()
+{
+  Halo &relay = *atoms.ghosts.relay;
+  const std::size_t bytes = sizeof(double) * width * relay.images.size();
+  // This also waits for the last unpacking, so both incoming buffers are free.
+  const auto *packed = static_cast<const double *>(outbox->collect());
+  if (direct)
+    relay.start(address_of(outgoing), address_of(incoming), width);
+  else
+    relay.start(packed, static_cast<double *>(inbox->room_for(bytes)), width);
+  relay.finish();
+  if (!direct) inbox->send(*incoming, bytes);
 }
 
 bool HaloBuffers::pack()
 {
-  width = atoms.ghosts.take_width();
-  if (!width) return false;
-  const int count = static_cast<int>(atoms.ghosts.halo->sent.size());
-  const std::size_t bytes = sizeof(double) * width * count;
-  outgoing.reserve(bytes);
-  incoming.reserve(sizeof(double) * width * atoms.ghosts.halo->images.size());
-  device.launch(halo_variant(), "pack_halo", count,
-                {atoms.sizes, count, width, *sent, *slots, *atoms.state, *atoms.labels, *outgoing});
-  outbox->post(*outgoing, direct ? 0 : bytes);
-  return true;
+  const int stale = atoms.ghosts.take_width();
+  if (stale) send(atoms.state, 3, stale > 3);
+  return stale != 0;
 }
 
 void HaloBuffers::exchange(Precision precision)
 {
-  Halo &halo = *atoms.ghosts.halo;
-  const std::size_t bytes = sizeof(double) * width * halo.images.size();
-  // This also waits for the last step's unpacking, so both incoming buffers are free.
-  const auto *packed = static_cast<const double *>(outbox->collect());
-  if (direct)
-    halo.start(address_of(outgoing), address_of(incoming), width);
-  else
-    halo.start(packed, static_cast<double *>(inbox->room_for(bytes)), width);
-  halo.finish();
-  if (!direct) inbox->send(*incoming, bytes);
+  receive();
+  const Halo &halo = *atoms.ghosts.halo;
   device.launch(halo_variant(precision), "unpack_halo", halo.images.size(),
-                {atoms.sizes, width, halo.box(), atoms.packing, *images, *slots, *incoming,
+                {atoms.sizes, width, halo.box(), atoms.packing, *images, atoms.slots(), *incoming,
                  *atoms.state, *atoms.labels, *atoms.positions});
+}
+
+void HaloBuffers::relay(const Array &rows, int count)
+{
+  if (!atoms.ghosts.relay) return;
+  send(rows, count, false);
+  receive();
+  device.launch(halo_variant(), "unpack_rows", atoms.ghosts.relay->images.size(),
+                {atoms.sizes, width, atoms.slots(), *incoming, *rows});
 }
 
 }    // namespace fuse::gpu

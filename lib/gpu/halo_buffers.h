@@ -16,12 +16,17 @@ class HaloBuffers {
   // Returns false if the ghosts are current, and there is nothing to do.
   bool pack();
   void exchange(Precision precision);
+  // Gives the ghosts their owners' values of some rows.
+  void relay(const Array &rows, int count);
   bool is_direct() const { return direct; }
 
  private:
+  void send(const Array &rows, int count, bool with_types);
+  void receive();
+
   AtomRows &atoms;
   Device &device;
-  Array slots{device};    // by host index
+  
   Array sent{device}, images{device}, outgoing{device}, incoming{device};
   std::unique_ptr<Mailbox> outbox = device.runtime().mailbox(), inbox = device.runtime().mailbox();
   int width = 3;

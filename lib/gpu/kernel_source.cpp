@@ -25,15 +25,29 @@ void expand(const std::string &text, std::set<std::string> &seen, std::string &o
 std::string variant_header(const Variant &variant)
 {
   std::ostringstream header;
-  const auto define = [&](const char *name, const auto &value) {
+  const auto define = [&](const std::string &name, const auto &value) {
     header << "#define " << name << ' ' << value << '\n';
   };
   define("MIXED", variant.precision == Precision::Mixed);
   define("SHUFFLES", static_cast<int>(variant.shuffles));
   define("LINKS", variant.links);
   define("UNIFORM", variant.uniform);
-  define("PAIR_FORMULA", variant.formula);
-  define("PAIR_COEFF", variant.formula + "_coeff");
+  for (const Side side : {VDW, COULOMB}) {
+    const auto &[formula, shared, uniform] = variant.sides[side];
+    const std::string name = side == VDW ? "VDW" : "COULOMB";
+    const std::string called = !formula.empty() ? formula : side == VDW ? "lj_cut" : "coul_cut";
+    define("HAS_" + name, !formula.empty());
+    define(name + "_FORMULA", called);
+    define(name + "_COEFF", called + "_coeff");
+    define(name + "_SHARED", shared);
+    define(name + "_UNIFORM", uniform);
+  }
+  const TermInfo &term = term_info(variant.term);
+  define("TERM_FORMULA", term.name);
+  define("TERM_COEFF", term.name + std::string("_coeff"));
+  define("TERM_ATOMS", term.atoms);
+  define("TERM_READS_SHARED", term.reads_shared);
+  define("ORDER", variant.order);
   define("LANES", variant.lanes);
   define("TALLY", static_cast<int>(variant.tally));
   define("SPARSE", variant.sparse);

@@ -22,18 +22,21 @@ struct Variant {
   Precision precision = Precision::Double;
   Shuffles shuffles = Shuffles::None;
   bool links = false;     // special neighbors or exclusion rules
-  bool uniform = true;    // one table entry serves all pairs of types
-  std::string formula;    // of a pair kernel
+  bool uniform = true;    // one entry of the lists' table serves all pairs of types
+  // Of a pair kernel: each side's formula or nothing, its shared coefficients, and `uniform` for it.
+  std::array<std::tuple<std::string, int, bool>, SIDES> sides{};
   int lanes = 1;          // threads per atom
   Tally tally = Tally::None;
   std::vector<std::pair<StageKind, bool>> stages;    // each with whether it sums
   bool watches = false, keeps_forces = true;
   bool sparse = false;    // of the cell list
+  TermKind term{};
+  int order = 2;    // of the mesh
 
   auto members() const
   {
-    return std::tie(file, precision, shuffles, links, uniform, formula, lanes, tally, stages,
-                    watches, keeps_forces, sparse);
+    return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages,
+                    watches, keeps_forces, sparse, term, order);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };

@@ -42,18 +42,26 @@ bool NeighborLists::build(bool wraps, Precision precision)
 {
   Sizes &sizes = atoms.sizes;
   if (sizes.natoms == 0) return true;
-  if (!cells.plan(reach)) precision = Precision::Double;
+  if (!cells.plan(sorting_reach(reach, atoms.frame, sizes.natoms))) precision = Precision::Double;
   cells.sort(wraps, precision);
   cells.link_cells(precision);
   const double quantum = precision == Precision::Mixed ? 1.0 / atoms.packing.per_quantum : 1.0;
   const std::size_t owned = (sizes.nlocal / FUSE_INTERLEAVE + 1) * FUSE_INTERLEAVE;
   lengths.reserve(sizeof(int) * owned);
+  if (reach == 0.0) {
+    lengths.zero();
+    const bool trouble = wraps && atoms.status.first<int>(STATUS_WORDS)[STATUS_TROUBLE];
+    if (trouble) atoms.status.zero();
+    return !trouble;
+  }
+  tags.reserve(linked ? sizeof(unsigned) * sizes.natoms : 0);
+  if (linked) device.launch(variant(precision), "sort_tags", sizes.natoms, {sizes, *atoms.labels, *links, *tags});
   for (;;) {
     lists.reserve(4 * sizeof(int) * sizes.groups * owned);
     device.launch(variant(precision), "build_lists", sizes.nlocal,
                   {sizes, FUSE_CELL_ARGUMENTS(atoms, cells), rules, row_length, quantum,
                    *atoms.hold, *atoms.labels, *atoms.positions, *atoms.shifts,
-                   *reach_tables[static_cast<int>(precision)], *links, *specials, *lists, *lengths,
+                   *reach_tables[static_cast<int>(precision)], *links, *specials, *tags, *lists, *lengths,
                    *atoms.status});
     int status[STATUS_WORDS];
     atoms.status.read(status, sizeof status);

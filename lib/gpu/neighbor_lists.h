@@ -36,7 +36,7 @@ class NeighborLists {
   bool uniform = true, linked = false;
   PairRules rules{};
   Array reach_tables[2] = {Array{device}, Array{device}};    // by precision
-  Array links{device}, specials{device};
+  Array links{device}, specials{device}, tags{device};
 
  public:
   // A length counts groups of four, and is negative if the atom has a ghost among its neighbors.

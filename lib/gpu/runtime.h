@@ -65,6 +65,14 @@ class Mailbox {
   virtual const void *collect() = 0;
 };
 
+// One direction of a real transform in three dimensions, in place and not normalized. It runs on
+// the side queue.
+class Transform {
+ public:
+  virtual ~Transform() = default;
+  virtual void run(const Buffer &values) = 0;
+};
+
 class Runtime {
  public:
   virtual ~Runtime() = default;
@@ -75,6 +83,14 @@ class Runtime {
   virtual std::string compile(const std::string &source) = 0;
   virtual std::unique_ptr<Program> load(const std::string &binary) = 0;
   virtual void finish() = 0;
+
+  // For `batch` meshes, one after another, with `count[0]` the fastest axis.
+  virtual std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size, bool forward) = 0;
+  // Between the first two, launches go to a side queue, which starts after what is queued so far.
+  // The main queue goes on meanwhile, and waits for it at the third. Copies are never on the side.
+  virtual void fork() = 0;
+  virtual void leave_side() noexcept = 0;
+  virtual void join() = 0;
 };
 
 struct DeviceChoice {

@@ -1,6 +1,7 @@
 #ifndef FUSE_PLAN_EXECUTOR_H
 #define FUSE_PLAN_EXECUTOR_H
 
+#include "mesh.h"
 #include "plan/stage.h"
 #include "potential.h"
 
@@ -14,12 +15,36 @@ namespace fuse {
 // Which sums a force evaluation makes. A barostat needs the virial on every step, but no energy.
 enum class Tally { None, Virial, Global, PerAtom };
 
-struct Evaluation {
-  Tally tally = Tally::None;
-  std::array<double, 4> special_weight{1.0, 1.0, 1.0, 1.0};
+// The pieces that a step's forces are made of. Each is a sweep of its own.
+enum class Force {
+  Nothing,
+  Pairs,     // of one part of the potential; see split.h
+  Terms,     // of one set; see terms.h
+  Share,     // gives terms a vector from each atom, either a sum of v and f / m, or f
+  Moments,   // of the charges along z: the first is its first result, and the second its second
+  Solve,     // spreads the charges on the mesh and finds the fields; it may go on beside later sweeps
+  Gather     // takes the forces from the mesh, and gives the sums
 };
 
-// One sweep over the atoms: perhaps the pair forces, and a pass on each atom whose force is done.
+struct Evaluation {
+  Tally tally = Tally::None;
+  Force force = Force::Pairs;
+  int which = 0;        // part or set
+  bool adds = false;    // the forces so far stand; tallies never do
+  bool on_sites = false;    // charges sit where the latest terms of kind site_offset put them
+  bool writes_forces = true;
+  std::array<double, 4> special_weight{1.0, 1.0, 1.0, 1.0}, special_coulomb{1.0, 1.0, 1.0, 1.0};
+  Vec3 share{};    // the factors of v, f / m and f
+  Frame box{};     // the whole box, for terms
+  int64 step = 0;
+  MeshShape mesh{};
+  MeshRanks *ranks = nullptr;    // null on one rank
+
+  // Whether a pass can be the tail of its loop. After the others it has a loop of its own.
+  bool has_tail() const { return force == Force::Pairs && which == 0; }
+};
+
+// One sweep over the atoms: perhaps some forces, and a pass on each atom whose force is done.
 struct Sweep {
   Precision precision = Precision::Double;    // of these forces, and of the next
   std::optional<Evaluation> forces;
@@ -28,7 +53,10 @@ struct Sweep {
 
   // With a tally, its results start with SUMS values, indexed by SUM_ENERGY and so on, in which a
   // pair with a ghost counts half. The sums of the stages follow.
-  int tally_results() const { return forces && forces->tally != Tally::None ? SUMS : 0; }
+  int tally_results() const
+  {
+    return forces && forces->tally != Tally::None && forces->force != Force::Solve ? SUMS : 0;
+  }
   int results() const { return tally_results() + pass.sums(); }
 };
 

@@ -23,7 +23,7 @@ void Planner::add(Stage stage, const char *owner, Delivery delivery)
 
 void Planner::add_forces(const Evaluation &evaluation, Delivery delivery)
 {
-  end(PassEnd::Forces);
+  end(evaluation.adds ? PassEnd::MoreForces : PassEnd::Forces);
   open.forces = evaluation;
   if (open.tally_results()) promised.push_back({open.tally_results(), std::move(delivery)});
 }
@@ -84,6 +84,7 @@ void Planner::deliver()
 void Planner::record(PassEnd why)
 {
   const bool forces = open.forces.has_value();
+  if (why == PassEnd::MoreForces && owners.empty()) return;
   const auto same = std::find_if(history.begin(), history.end(), [&](const Record &known) {
     return known.end == why && known.forces == forces && known.stages == owners;
   });
@@ -105,7 +106,7 @@ std::string Planner::describe(const Record &record)
     owner = next_owner;
     text += std::string(" ") + stage_info(kind).name;
   }
-  constexpr const char *REASONS[] = {"the forces need all atoms in place", "a global sum is needed",
+  constexpr const char *REASONS[] = {"the forces need all atoms in place", "other forces follow", "a global sum is needed",
                                      "host code reads the atoms", "it is full", "merge is off"};
   return (text.empty() ? "displacements" : text) + "; ends because " +
       REASONS[static_cast<int>(record.end)] + " (" + std::to_string(record.count) + "x)";

@@ -10,7 +10,7 @@
 namespace fuse {
 
 // Why a pass could take no more stages.
-enum class PassEnd { Forces, Sum, Host, Full, Unmerged };
+enum class PassEnd { Forces, MoreForces, Sum, Host, Full, Unmerged };
 
 // Collects the stages of a run, in the script's order, and runs them as late as it can, in as few
 // sweeps as it can. There is one rule for each kind of stage:

@@ -9,6 +9,9 @@ enum { ROW_INDEX = 0, ROW_TYPE = 1, ROW_MASK = 2, LABEL_ROWS = 3 };
 // Rows that a force evaluation fills. The last seven exist only for per-atom tallies.
 enum { ROW_F = 0, ROW_ENERGY = 3, ROW_VIRIAL = 4, FORCE_ROWS = 3, ANSWER_ROWS = 10 };
 
+// Rows of a vector and the inverse mass, that ghosts have too; see Force::Share.
+enum { SHARED_ROWS = 4 };
+
 // Global sums of a force evaluation.
 enum { SUM_ENERGY = 0, SUM_VIRIAL = 1, SUM_COULOMB = 7, SUMS = 8 };
 

@@ -2,6 +2,7 @@
 // can say what does not match. The styles themselves would fail to load, which LAMMPS only logs
 // before it runs stock code, or would load and corrupt memory.
 
+#include "fuse_packages.h"
 #include "lammpsplugin.h"
 #include "lmptype.h"
 #include "version.h"
@@ -100,9 +101,15 @@ extern "C" __attribute__((visibility("default"))) void lammpsplugin_init(void *l
   // Resolved once: the name may be relative, and a script can change directory.
   static const std::filesystem::path folder =
       std::filesystem::canonical(self.dli_fname).parent_path();
-  void *styles = dlopen((folder / "libfuse_styles.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-  void *entry = styles ? dlsym(styles, "fuse_register_styles") : nullptr;
-  if (!entry) refuse(std::string("The FUSE plug-in does not fit this LAMMPS: ") + dlerror());
-  reinterpret_cast<void (*)(void *)>(entry)(lmp);
+  const auto add_styles = [&](const std::string &name) {
+    void *styles = dlopen((folder / ("libfuse_styles" + name + ".so")).c_str(), RTLD_NOW | RTLD_LOCAL);
+    void *entry = styles ? dlsym(styles, "fuse_register_styles") : nullptr;
+    if (!entry) refuse(std::string("The FUSE plug-in does not fit this LAMMPS: ") + dlerror());
+    reinterpret_cast<void (*)(void *)>(entry)(lmp);
+  };
+  add_styles("");
+  // A library loads only where its styles' stock parents exist.
+  for (const char *package : {FUSE_PACKAGES})
+    if (call("lammps_config_has_package", package)) add_styles(std::string("_") + package);
   return_after_clear(folder);
 }

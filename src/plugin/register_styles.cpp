@@ -1,4 +1,4 @@
-// The entry of the library that holds the styles. The loader calls it once it knows that this
+// The entry of each library that holds styles. The loader calls it once it knows that this
 // LAMMPS has the class layouts that we were compiled for.
 
 #include "force.h"
@@ -17,9 +17,20 @@ extern "C" __attribute__((visibility("default"))) void fuse_register_styles(void
 {
   auto *lmp = static_cast<LAMMPS *>(instance);
 
+#define FORCE_STYLE(map, Base, key, Class) \
+  (*lmp->force->map)[#key] = [](LAMMPS *owner) -> Base * { return new Class(owner); }
 #define PAIR_CLASS
-#define PairStyle(key, Class) \
-  (*lmp->force->pair_map)[#key] = [](LAMMPS *owner) -> Pair * { return new Class(owner); }
+#define PairStyle(key, Class) FORCE_STYLE(pair_map, Pair, key, Class)
+#define BOND_CLASS
+#define BondStyle(key, Class) FORCE_STYLE(bond_map, Bond, key, Class)
+#define ANGLE_CLASS
+#define AngleStyle(key, Class) FORCE_STYLE(angle_map, Angle, key, Class)
+#define DIHEDRAL_CLASS
+#define DihedralStyle(key, Class) FORCE_STYLE(dihedral_map, Dihedral, key, Class)
+#define IMPROPER_CLASS
+#define ImproperStyle(key, Class) FORCE_STYLE(improper_map, Improper, key, Class)
+#define KSPACE_CLASS
+#define KSpaceStyle(key, Class) FORCE_STYLE(kspace_map, KSpace, key, Class)
 #define FIX_CLASS
 #define FixStyle(key, Class)                                                         \
   (*lmp->modify->fix_map)[#key] = [](LAMMPS *owner, int narg, char **arg) -> Fix * { \

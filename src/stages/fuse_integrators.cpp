@@ -8,6 +8,7 @@
 #include "fix_nve_limit.h"
 #include "fix_press_berendsen.h"
 #include "force.h"
+#include "fuse_mesh.h"
 #include "kspace.h"
 #include "stages/fuse_stages.h"
 #include "update.h"
@@ -110,7 +111,7 @@ struct NoseHoover final : FuseStagesOf<FixNH> {
     add(Kind::drift, {fix.dtv});
     dilate();
     if (fix.pstat_flag && fix.kspace_flag) {
-      queue.planner.end_for_host();
+      if (!FuseMesh::of(lmp)) queue.planner.end_for_host();
       force->kspace->setup();
     }
   }
@@ -141,7 +142,7 @@ struct NoseHoover final : FuseStagesOf<FixNH> {
   }
 };
 
-// Stock code that changes the box also sets up the long-range solver, which can read atoms.
+// Stock code that changes the box also sets up the long-range solver. A stock one can read atoms.
 const char *const KSPACE = "it sets up a kspace style";
 
 struct PressBerendsen final : FuseStagesOf<FixPressBerendsen> {
@@ -150,7 +151,7 @@ struct PressBerendsen final : FuseStagesOf<FixPressBerendsen> {
   std::string obstacle() const override
   {
     if (!fix.rfix.empty()) return RIGID;
-    return fix.kspace_flag ? KSPACE : computes_obstacle(fix.temperature, fix.pressure);
+    return fix.kspace_flag && !FuseMesh::of(lmp) ? KSPACE : computes_obstacle(fix.temperature, fix.pressure);
   }
 
   void act(int) override
@@ -166,7 +167,7 @@ struct Deform final : FuseStagesOf<FixDeform> {
   std::string obstacle() const override
   {
     if (!fix.rfix.empty()) return RIGID;
-    std::string why = fix.kspace_flag ? KSPACE : "";
+    std::string why = fix.kspace_flag && !FuseMesh::of(lmp) ? KSPACE : "";
     for (int n = 0; n < 6 && why.empty(); n++)
       why = variables_obstacle({fix.set[n].hstr, fix.set[n].hratestr});
     return why;

@@ -11,6 +11,8 @@
 
 namespace LAMMPS_NS {
 
+class Fix;
+
 // Where fixes put their stages, and get global sums back. Every rank makes the same calls.
 class FuseStageQueue : protected Pointers {
  public:
@@ -32,6 +34,9 @@ class FuseStageQueue : protected Pointers {
   // Returns the first new column.
   int add_columns(std::initializer_list<fuse::Columns::Source> sources);
   void need_images();
+
+  // Adds a fix's terms to the forces; see Force::Share. It is null in host mode.
+  std::function<void(Fix *, const fuse::Vec3 &share)> add_constraints;
 
   fuse::Columns columns;
   fuse::HostExecutor on_host;

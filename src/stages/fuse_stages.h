@@ -12,6 +12,7 @@ namespace LAMMPS_NS {
 
 class Compute;
 class Fix;
+class FuseTermSource;
 
 // A stock fix's work on the atoms, as stages. The stock object keeps its settings, its state, its
 // output and its restart record, and its own code still does whatever concerns no single atom.
@@ -32,6 +33,10 @@ class FuseStages : protected Pointers {
   virtual bool flips_box() const { return false; }
   // Whether it draws noise, and so must stand in for the fix's setup() too.
   virtual bool is_noisy() const { return false; }
+  // The terms that it has the engine add, if any.
+  virtual std::shared_ptr<FuseTermSource> terms() { return nullptr; }
+  // Whether the stock code has to act in this step after all.
+  virtual bool needs_stock() const { return false; }
   // Gives the stock object the per-atom state that it would have. Nothing is pending.
   virtual void hand_back() {}
 
@@ -99,6 +104,7 @@ FuseStageMakers fuse_integrator_stages();
 FuseStageMakers fuse_bath_stages();
 FuseStageMakers fuse_force_stages();
 FuseStageMakers fuse_wall_stages();
+FuseStageMakers fuse_constraint_stages();
 
 }    // namespace LAMMPS_NS
 

@@ -31,7 +31,10 @@ namespace ucl = ucl_cudadr;
 #include "gpu/backends/geryon_runtime.h"
 #include "gpu/backends/nvrtc_compile.h"
 
+#include <cufft.h>
+
 #include <cmath>
+#include <utility>
 #include <vector>
 
 namespace fuse::gpu {
@@ -39,7 +42,7 @@ namespace {
 
 class CudaKernel final : public Kernel {
  public:
-  CudaKernel(CUfunction function, CUstream stream) : function(function), stream(stream) {}
+  CudaKernel(CUfunction function, const CUstream &stream) : function(function), stream(stream) {}
 
   void launch(std::size_t blocks, int block_size,
               std::initializer_list<Argument> arguments) override
@@ -52,13 +55,13 @@ class CudaKernel final : public Kernel {
 
  private:
   CUfunction function;
-  CUstream stream;
+  const CUstream &stream;    // the runtime's current one
   std::vector<void *> values;
 };
 
 class CudaProgram final : public Program {
  public:
-  CudaProgram(const std::string &binary, CUstream stream) : stream(stream)
+  CudaProgram(const std::string &binary, const CUstream &stream) : stream(stream)
   {
     CU_SAFE_CALL(cuModuleLoadData(&module, binary.c_str()));
   }
@@ -75,7 +78,7 @@ class CudaProgram final : public Program {
 
  private:
   CUmodule module = nullptr;
-  CUstream stream;
+  const CUstream &stream;    // the runtime's current one
 };
 
 class CudaMailbox final : public GeryonMailbox {
@@ -115,6 +118,45 @@ class CudaMailbox final : public GeryonMailbox {
   CUevent arrived = nullptr;
 };
 
+class CudaTransform final : public Transform {
+ public:
+  CudaTransform(const int *count, int batch, bool in_float, bool forward, CUstream stream) :
+      type(in_float ? (forward ? CUFFT_R2C : CUFFT_C2R) : (forward ? CUFFT_D2Z : CUFFT_Z2D))
+  {
+    int sizes[] = {count[2], count[1], count[0]};
+    int waves[] = {count[2], count[1], count[0] / 2 + 1}, points[] = {count[2], count[1], 2 * waves[2]};
+    int *in = forward ? points : waves, *out = forward ? waves : points;
+    check_fft(cufftPlanMany(&plan, 3, sizes, in, 1, in[0] * in[1] * in[2], out, 1,
+                            out[0] * out[1] * out[2], type, batch));
+    check_fft(cufftSetStream(plan, stream));
+  }
+  CudaTransform(const CudaTransform &) = delete;
+  CudaTransform &operator=(const CudaTransform &) = delete;
+  ~CudaTransform() override { cufftDestroy(plan); }
+
+  void run(const Buffer &values) override
+  {
+    void *const at = *static_cast<void *const *>(values.handle());
+    if (type == CUFFT_R2C) execute(cufftExecR2C, at);
+    if (type == CUFFT_C2R) execute(cufftExecC2R, at);
+    if (type == CUFFT_D2Z) execute(cufftExecD2Z, at);
+    if (type == CUFFT_Z2D) execute(cufftExecZ2D, at);
+  }
+
+ private:
+  static void check_fft(cufftResult status)
+  {
+    if (status != CUFFT_SUCCESS) throw std::runtime_error("cuFFT error " + std::to_string(status));
+  }
+  template <class In, class Out> void execute(cufftResult (*call)(cufftHandle, In *, Out *), void *at)
+  {
+    check_fft(call(plan, static_cast<In *>(at), static_cast<Out *>(at)));
+  }
+
+  const cufftType type;
+  cufftHandle plan = 0;
+};
+
 class CudaRuntime final : public GeryonRuntime {
  public:
   explicit CudaRuntime(const DeviceChoice &choice)
@@ -132,6 +174,15 @@ class CudaRuntime final : public GeryonRuntime {
     capability = static_cast<int>(std::lround(10.0 * device.arch()));
     facts.identity = nvrtc_version() + " sm_" + std::to_string(capability);
     facts.shuffles = Shuffles::Cuda;
+
+    // Geryon's streams wait for its main one. The side's short kernels go ahead of the pair kernel.
+    int lowest = 0, highest = 0;
+    CUevent event = nullptr;
+    CU_SAFE_CALL(cuCtxGetStreamPriorityRange(&lowest, &highest));
+    CU_SAFE_CALL(cuStreamCreateWithPriority(&current, CU_STREAM_NON_BLOCKING, highest));
+    side.reset(std::exchange(current, device.cq()));
+    CU_SAFE_CALL(cuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
+    reached.reset(event);
   }
 
   std::unique_ptr<Mailbox> mailbox() override { return std::make_unique<CudaMailbox>(device); }
@@ -144,11 +195,32 @@ class CudaRuntime final : public GeryonRuntime {
 
   std::unique_ptr<Program> load(const std::string &binary) override
   {
-    return std::make_unique<CudaProgram>(binary, device.cq());
+    return std::make_unique<CudaProgram>(binary, current);
   }
 
+  std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size, bool forward) override
+  {
+    return std::make_unique<CudaTransform>(count, batch, real_size == sizeof(float), forward, side.get());
+  }
+  void fork() override
+  {
+    wait_for(device.cq(), side.get());
+    current = side.get();
+  }
+  void leave_side() noexcept override { current = device.cq(); }
+  void join() override { wait_for(side.get(), device.cq()); }
+
  private:
+  void wait_for(CUstream first, CUstream then)
+  {
+    CU_SAFE_CALL(cuEventRecord(reached.get(), first));
+    CU_SAFE_CALL(cuStreamWaitEvent(then, reached.get(), 0));
+  }
+
   int capability = 0;
+  CUstream current = nullptr;
+  std::unique_ptr<CUstream_st, CUresult (*)(CUstream)> side{nullptr, cuStreamDestroy};
+  std::unique_ptr<CUevent_st, CUresult (*)(CUevent)> reached{nullptr, cuEventDestroy};
 };
 
 }    // namespace

@@ -33,6 +33,10 @@ namespace ucl = ucl_opencl;
 
 #include "gpu/backends/geryon_runtime.h"
 
+#define VKFFT_BACKEND 3
+#include <vkFFT.h>
+
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -55,7 +59,7 @@ template <class Ask> std::string text_of(Ask ask)
 
 class OpenCLKernel final : public Kernel {
  public:
-  OpenCLKernel(cl_kernel kernel, cl_command_queue queue) :
+  OpenCLKernel(cl_kernel kernel, const cl_command_queue &queue) :
       kernel(kernel, clReleaseKernel), queue(queue)
   {
   }
@@ -74,12 +78,12 @@ class OpenCLKernel final : public Kernel {
 
  private:
   Owned<cl_kernel> kernel;
-  cl_command_queue queue;
+  const cl_command_queue &queue;    // the runtime's current one
 };
 
 class OpenCLProgram final : public Program {
  public:
-  OpenCLProgram(Owned<cl_program> program, cl_command_queue queue) :
+  OpenCLProgram(Owned<cl_program> program, const cl_command_queue &queue) :
       program(std::move(program)), queue(queue)
   {
   }
@@ -94,7 +98,7 @@ class OpenCLProgram final : public Program {
 
  private:
   Owned<cl_program> program;
-  cl_command_queue queue;
+  const cl_command_queue &queue;    // the runtime's current one
 };
 
 class OpenCLMailbox final : public GeryonMailbox {
@@ -139,6 +143,57 @@ class OpenCLMailbox final : public GeryonMailbox {
   Owned<cl_event> arrived{nullptr, clReleaseEvent};
 };
 
+constexpr int SIDE_QUEUE = 1;
+
+class OpenCLTransform final : public Transform {
+ public:
+  OpenCLTransform(ucl::UCL_Device &device, const int *count, int batch, std::size_t real_size, bool forward) :
+      device(device), direction(forward ? -1 : 1),
+      bytes(2 * real_size * (count[0] / 2 + 1) * count[1] * count[2] * batch)
+  {
+    VkFFTConfiguration wanted{};
+    wanted.FFTdim = 3;
+    std::copy_n(count, 3, wanted.size);
+    wanted.numberBatches = batch;
+    wanted.performR2C = 1;
+    wanted.doublePrecision = real_size == sizeof(double);
+    // The devices' own fast sines are too coarse.
+    wanted.useLUT = 1;
+    wanted.makeForwardPlanOnly = forward;
+    wanted.makeInversePlanOnly = !forward;
+    wanted.device = &device.cl_device();
+    wanted.context = &device.context();
+    wanted.bufferSize = &bytes;
+    check_fft(initializeVkFFT(&plan, wanted));
+  }
+  OpenCLTransform(const OpenCLTransform &) = delete;
+  OpenCLTransform &operator=(const OpenCLTransform &) = delete;
+  ~OpenCLTransform() override { deleteVkFFT(&plan); }
+
+  void run(const Buffer &values) override
+  {
+    memory = *static_cast<const cl_mem *>(values.handle());
+    VkFFTLaunchParams launch{};
+    launch.commandQueue = &device.cq(SIDE_QUEUE);
+    launch.buffer = &memory;
+    check_fft(VkFFTAppend(&plan, direction, &launch));
+    CL_SAFE_CALL(clFlush(device.cq(SIDE_QUEUE)));
+  }
+
+ private:
+  static void check_fft(VkFFTResult status)
+  {
+    if (status != VKFFT_SUCCESS) throw std::runtime_error("VkFFT error " + std::to_string(status));
+  }
+
+  ucl::UCL_Device &device;
+  const int direction;
+  // VkFFT keeps the addresses of these two.
+  std::uint64_t bytes;
+  cl_mem memory = nullptr;
+  VkFFTApplication plan{};
+};
+
 class OpenCLRuntime final : public GeryonRuntime {
  public:
   explicit OpenCLRuntime(const DeviceChoice &choice)
@@ -156,6 +211,8 @@ class OpenCLRuntime final : public GeryonRuntime {
     const auto [platform, number] = usable[choice.rank_on_node % usable.size()];
     device.set_platform(platform);
     select(number);
+    device.push_command_queue();
+    current = device.cq();
 
     facts.identity = device.platform_name() + " " + facts.name + " " + ask(CL_DRIVER_VERSION);
     const std::string extensions = ask(CL_DEVICE_EXTENSIONS);
@@ -191,10 +248,33 @@ class OpenCLRuntime final : public GeryonRuntime {
     cl_int status;
     cl_program program = clCreateProgramWithBinary(device.context(), 1, &device.cl_device(), &size,
                                                    &start, nullptr, &status);
-    return std::make_unique<OpenCLProgram>(build(program, status), device.cq());
+    return std::make_unique<OpenCLProgram>(build(program, status), current);
   }
 
+  std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size, bool forward) override
+  {
+    return std::make_unique<OpenCLTransform>(device, count, batch, real_size, forward);
+  }
+  void fork() override
+  {
+    wait_for(device.cq(), device.cq(SIDE_QUEUE));
+    current = device.cq(SIDE_QUEUE);
+  }
+  void leave_side() noexcept override { current = device.cq(); }
+  void join() override { wait_for(device.cq(SIDE_QUEUE), device.cq()); }
+
  private:
+  cl_command_queue current = nullptr;
+
+  static void wait_for(cl_command_queue first, cl_command_queue then)
+  {
+    cl_event reached = nullptr;
+    CL_SAFE_CALL(clEnqueueMarkerWithWaitList(first, 0, nullptr, &reached));
+    const Owned<cl_event> owner(reached, clReleaseEvent);
+    CL_SAFE_CALL(clFlush(first));
+    CL_SAFE_CALL(clEnqueueBarrierWithWaitList(then, 1, &reached, nullptr));
+  }
+
   std::string ask(cl_device_info what)
   {
     return text_of(

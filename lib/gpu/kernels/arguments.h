@@ -33,10 +33,17 @@ typedef struct {
 
 typedef struct {
   double to_rsq, to_force, to_energy, to_virial;    // see Scales
-  double special_weight[4];
+  double weights[2][4], shared[2][4];    // by side: of special pairs, and see TypeTable
   int ntypes;
   int phase;    // which atoms to do
+  int adds, unused;    // to the forces that are there
 } PairArgs;
+
+#define FUSE_TROUBLE_ROOM 255
+typedef struct {
+  int count, unused;
+  Trouble fatal, others[FUSE_TROUBLE_ROOM];
+} TroubleLog;
 
 typedef struct {
   double origin[3], per_quantum;

@@ -3,6 +3,8 @@
 
 #define real double
 #include "formula/noise.h"
+#include "formula/vectors.h"
+
 #include "formula/stages.h"
 #undef real
 

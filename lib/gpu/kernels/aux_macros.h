@@ -108,6 +108,7 @@ SHARED void reduce_answers(const Sizes sizes, const PairArgs *args, PairSums *su
   UNROLLED (k, 3) {
     sum_threads(pair_real, sums->f[k], LANES, scratch);
     force[k] = sums->f[k] * args->to_force;
+    if (stores && args->adds) force[k] += ROW(answers, ROW_F + k, i);
     if (stores && keeps_force) ROW(answers, ROW_F + k, i) = force[k];
   }
 #if TALLY_GLOBAL

@@ -3,6 +3,7 @@
 #ifdef __OPENCL_VERSION__
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #if SHUFFLES == 3
 #define KERNEL                                                    \
   __kernel __attribute__((reqd_work_group_size(FUSE_BLOCK, 1, 1), \
@@ -21,6 +22,7 @@
 #define BLOCK_COUNT ((int) get_num_groups(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
 #define ATOMIC_ADD atomic_add
+#define ATOMIC_ADD_64 atom_add
 #define ATOMIC_MAX atomic_max
 #define LOW_BITS(value) ((unsigned) as_long(value))
 #define READ_ONCE(pointer) (*(pointer))
@@ -41,6 +43,7 @@ typedef ulong uint64;
 #define BLOCK_COUNT ((int) gridDim.x)
 #define BARRIER() __syncthreads()
 #define ATOMIC_ADD atomicAdd
+#define ATOMIC_ADD_64(pointer, value) atomicAdd((uint64 *) (pointer), (uint64) (value))
 #define ATOMIC_MAX atomicMax
 #define LOW_BITS(value) ((unsigned) __double2loint(value))
 // Lists are read once a step, and must not push positions out of the cache.
@@ -54,6 +57,8 @@ typedef unsigned long long uint64;
 #define UNROLLED(n, count) _Pragma("unroll") for (int n = 0; n < (count); n++)
 #define FORMULA SHARED
 #define REAL(value) ((real) (value))
+#define IN_FLOAT (sizeof(real) == sizeof(float))
+#define ANY(condition) (condition)
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
 
 // SHUFFLES counts as fuse::gpu::Shuffles does.
@@ -77,6 +82,8 @@ SHARED int shuffle_word(int value, int offset)
 #define shuffle_float(value, offset) intel_sub_group_shuffle_xor(value, offset)
 #define shuffle_double shuffle_float
 #endif
+
+#include "space/trouble.h"
 
 #include "gpu/kernels/arguments.h"
 #include "space/access.h"

@@ -1,23 +1,15 @@
 // Between the sorted rows and the buffers that go to and come from other ranks.
 #include "gpu/kernels/dialect.h"
 
-KERNEL invert_order(const Sizes sizes, GLOBAL const int *RESTRICT labels,
-                    GLOBAL int *RESTRICT slots)
-{
-  const int i = GLOBAL_THREAD;
-  if (i < sizes.natoms) slots[ROW(labels, ROW_INDEX, i)] = i;
-}
-
-KERNEL pack_halo(const Sizes sizes, const int count, const int width,
-                 GLOBAL const int *RESTRICT sent, GLOBAL const int *RESTRICT slots,
-                 GLOBAL const double *RESTRICT state, GLOBAL const int *RESTRICT labels,
+// An atom is its values of the first `nrows` rows and, if `width` leaves room, its type.
+KERNEL pack_halo(const Sizes sizes, const int count, const int nrows, const int width, GLOBAL const int *RESTRICT sent, GLOBAL const int *RESTRICT slots, GLOBAL const double *RESTRICT rows, GLOBAL const int *RESTRICT labels,
                  GLOBAL double *RESTRICT outgoing)
 {
   const int64 n = GLOBAL_THREAD;
   if (n >= count) return;
   const int i = slots[sent[n]];
-  UNROLLED (k, 3) outgoing[n * width + k] = ROW(state, ROW_X + k, i);
-  if (width > 3) outgoing[n * width + 3] = ROW(labels, ROW_TYPE, i);
+  for (int k = 0; k < nrows; k++) outgoing[n * width + k] = ROW(rows, k, i);
+  if (width > nrows) outgoing[n * width + nrows] = ROW(labels, ROW_TYPE, i);
 }
 
 KERNEL unpack_halo(const Sizes sizes, const int width, const Frame box, const Packing packing,
@@ -33,4 +25,12 @@ KERNEL unpack_halo(const Sizes sizes, const int width, const Frame box, const Pa
   UNROLLED (k, 3) ROW(state, ROW_X + k, i) = x[k] += incoming[n * width + k];
   if (width > 3) ROW(labels, ROW_TYPE, i) = (int) incoming[n * width + 3];
   packed[i] = pack_position(&packing, x, ROW(labels, ROW_TYPE, i));
+}
+
+KERNEL unpack_rows(const Sizes sizes, const int width, GLOBAL const int *RESTRICT slots,
+                   GLOBAL const double *RESTRICT incoming, GLOBAL double *RESTRICT rows)
+{
+  const int64 n = GLOBAL_THREAD;
+  for (int k = 0; k < width && n < sizes.natoms - sizes.nlocal; k++)
+    ROW(rows, k, slots[sizes.nlocal + n]) = incoming[n * width + k];
 }

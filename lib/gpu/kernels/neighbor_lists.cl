@@ -3,13 +3,21 @@
 #include "gpu/kernels/cells.h"
 #include "space/pair_filter.h"
 
+// The low 32 bits of each tag, in sorted order.
+KERNEL sort_tags(const Sizes sizes, GLOBAL const int *RESTRICT labels,
+                 GLOBAL const AtomLinks *RESTRICT links, GLOBAL unsigned *RESTRICT tags)
+{
+  const int i = GLOBAL_THREAD;
+  if (i < sizes.natoms) tags[i] = (unsigned) links[ROW(labels, ROW_INDEX, i)].tag;
+}
+
 // A list that is too long is counted but not stored; the host then makes room and launches again.
 KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, const int row_length,
                    const double quantum, GLOBAL const double *RESTRICT hold,
                    GLOBAL const int *RESTRICT labels, GLOBAL const Position *RESTRICT positions,
                    GLOBAL const Position *RESTRICT shifts,
                    GLOBAL const pair_real *RESTRICT reach_table,
-                   GLOBAL const AtomLinks *RESTRICT links, GLOBAL const int64 *RESTRICT specials,
+                   GLOBAL const AtomLinks *RESTRICT links, GLOBAL const int64 *RESTRICT specials, GLOBAL const unsigned *RESTRICT tags,
                    GLOBAL int4 *RESTRICT lists, GLOBAL int *RESTRICT lengths, GLOBAL int *status)
 {
   const int i = GLOBAL_THREAD;
@@ -25,6 +33,14 @@ KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, co
 #endif
 #if LINKS
   const AtomLinks my_links = links[ROW(labels, ROW_INDEX, i)];
+  // Partners have tags near an atom's own, so a range of tags rules out nearly every pair at once.
+  int64 lowest = my_links.tag, highest = my_links.tag;
+  for (int n = my_links.first_special; n < my_links.first_special + my_links.nspecial; n++) {
+    lowest = min(lowest, specials[n] >> 2);
+    highest = max(highest, specials[n] >> 2);
+  }
+  const bool has_rules = my_links.first_rules | my_links.second_rules | my_links.molecule_rules;
+  const unsigned tag_range = has_rules || highest - lowest > 0xFFFFFFFF ? 0xFFFFFFFF : (unsigned) (highest - lowest);
 #endif
   GLOBAL int4 *out = lists + list_start(i, sizes);
   // The newest four entries, oldest first.
@@ -47,10 +63,12 @@ KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, co
       if (!(separation(&here, &other, delta) <= reach_sq) || (j == i && !range.image)) continue;
       int level = 0;
 #if LINKS
-      const AtomLinks its_links = links[ROW(labels, ROW_INDEX, j)];
-      const double apart[3] = {delta[0] * quantum, delta[1] * quantum, delta[2] * quantum};
-      level = pair_level(&rules, &my_links, &its_links, specials, apart);
-      if (level == FUSE_PAIR_DROPPED) continue;
+      if (tags[j] - (unsigned) lowest <= tag_range) {
+        const AtomLinks its_links = links[ROW(labels, ROW_INDEX, j)];
+        const double apart[3] = {delta[0] * quantum, delta[1] * quantum, delta[2] * quantum};
+        level = pair_level(&rules, &my_links, &its_links, specials, apart);
+        if (level == FUSE_PAIR_DROPPED) continue;
+      }
 #endif
       four.x = four.y;
       four.y = four.z;

@@ -5,14 +5,39 @@
 #include "formula/potentials.h"
 #undef real
 
-typedef struct ALIGNED(16) {
-  pair_real cutsq;
-  PAIR_COEFF coeff;
-} TableEntry;
+// For one side: the entry of a pair of types in its table, and the coefficients that it stands for.
+#define DECLARE_SIDE(side, number, coeff, nshared)                                          \
+  enum { side##_OWN = sizeof(coeff) / sizeof(pair_real) - (nshared) };                      \
+  typedef struct ALIGNED(16) {                                                              \
+    pair_real cutsq, own[side##_OWN];                                                       \
+  } side##_Entry;                                                                           \
+  SHARED coeff side##_coefficients(const side##_Entry *entry, const PairArgs *args)         \
+  {                                                                                         \
+    union {                                                                                 \
+      coeff named;                                                                          \
+      pair_real flat[side##_OWN + (nshared)];                                               \
+    } all;                                                                                  \
+    UNROLLED (n, side##_OWN) all.flat[n] = entry->own[n];                                   \
+    UNROLLED (n, nshared) all.flat[side##_OWN + n] = (pair_real) args->shared[number][n];   \
+    return all.named;                                                                       \
+  }
+
+// A side that is absent is given a formula, and is never called.
+DECLARE_SIDE(Vdw, 0, VDW_COEFF, VDW_SHARED)
+DECLARE_SIDE(Coulomb, 1, COULOMB_COEFF, COULOMB_SHARED)
+
+// Indexing the arguments would move them out of the registers.
+SHARED pair_real weight_of(const PairArgs *args, int side, int level)
+{
+  return level == 0 ? 1
+      : level == 1  ? (pair_real) args->weights[side][1]
+      : level == 2  ? (pair_real) args->weights[side][2]
+                    : (pair_real) args->weights[side][3];
+}
 
 KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    GLOBAL const Position *RESTRICT positions,
-                   GLOBAL const Position *RESTRICT shifts, GLOBAL const TableEntry *RESTRICT table,
+                   GLOBAL const pair_real *RESTRICT charges, GLOBAL const Position *RESTRICT shifts, GLOBAL const Vdw_Entry *RESTRICT vdw_table, GLOBAL const Coulomb_Entry *RESTRICT coulomb_table,
                    GLOBAL const int4 *RESTRICT lists, GLOBAL const int *RESTRICT lengths,
                    PASS_PARAMETERS)
 {
@@ -27,16 +52,12 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
 
   const Position me = positions[i];
   const pair_real to_rsq = (pair_real) args.to_rsq;
-#if UNIFORM
-  const TableEntry pair = table[0];
-#else
-  GLOBAL const TableEntry *row = table + (int) me.type * args.ntypes;
-#endif
-#if LINKS
-  const pair_real weight_12 = (pair_real) args.special_weight[1];
-  const pair_real weight_13 = (pair_real) args.special_weight[2];
-  const pair_real weight_14 = (pair_real) args.special_weight[3];
-#endif
+  const int row = (int) me.type * args.ntypes;
+  const pair_real my_charge = HAS_COULOMB ? charges[i] : 0;
+  Vdw_Entry vdw;
+  Coulomb_Entry coulomb;
+  if (HAS_VDW) vdw = vdw_table[0];
+  if (HAS_COULOMB) coulomb = coulomb_table[0];
   PairSums sums;
   clear_sums(&sums);
 
@@ -45,7 +66,11 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
     const int entries[4] = {four.x, four.y, four.z, four.w};
     // All four loads are in flight before the first is needed.
     Position others[4];
-    UNROLLED (e, 4) others[e] = positions[entry_index(entries[e])];
+    pair_real their_charges[4];
+    UNROLLED (e, 4) {
+      others[e] = positions[entry_index(entries[e])];
+      if (HAS_COULOMB) their_charges[e] = charges[entry_index(entries[e])];
+    }
     // Few groups reach across a boundary.
     if (entry_image(four.x | four.y | four.z | four.w))
       UNROLLED (e, 4) {
@@ -54,28 +79,37 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
       }
 
     UNROLLED (e, 4) {
-#if !UNIFORM
-      const TableEntry pair = row[(int) others[e].type];
-#endif
-      pair_real delta[3];
+      pair_real delta[3], fpair = 0, energy = 0;
       const pair_real distance_sq = separation(&me, &others[e], delta);
-      PairTerm term = PAIR_FORMULA(MIXED ? distance_sq * to_rsq : distance_sq, pair.coeff);
-#if LINKS
-      const int level = entry_level(entries[e]);
-      const pair_real weight = level == 0 ? 1
-          : level == 1                    ? weight_12
-          : level == 2                    ? weight_13
-                                          : weight_14;
-      term.fpair *= weight;
-      term.energy *= weight;
-#endif
-      const bool active = distance_sq < pair.cutsq && entries[e] != i;
-      add_pair(&sums, active ? term.fpair : 0, active ? term.energy : 0, delta);
+      const pair_real rsq = MIXED ? distance_sq * to_rsq : distance_sq;
+      const int level = entry_level(entries[e]), pair = row + (int) others[e].type;
+      if (HAS_VDW) {
+        if (!VDW_UNIFORM) vdw = vdw_table[pair];
+        const PairTerm term = VDW_FORMULA(rsq, Vdw_coefficients(&vdw, &args));
+        const pair_real weight = weight_of(&args, 0, level);
+        const bool active = distance_sq < vdw.cutsq && entries[e] != i && weight != 0;
+        fpair = active ? weight * term.fpair : 0;
+        energy = active ? weight * term.energy : 0;
+      }
+      if (HAS_COULOMB) {
+        if (!COULOMB_UNIFORM) coulomb = coulomb_table[pair];
+        const PairTerm term =
+            COULOMB_FORMULA(rsq, weight_of(&args, 1, level), Coulomb_coefficients(&coulomb, &args));
+        const bool active = distance_sq < coulomb.cutsq && entries[e] != i;
+        const pair_real product = my_charge * their_charges[e];
+        fpair += active ? product * term.fpair : 0;
+        if (TALLY_ENERGY) sums.coulomb += active ? product * term.energy : 0;
+      }
+      add_pair(&sums, fpair, energy, delta);
     }
   }
 
   double force[3];
-  store_answers(sizes, args, sums, i, lane, present, KEEPS_FORCES && !(PASS_WRITES & USES_F), force,
-                answers, block_sums, scratch);
+  const bool keeps_force = KEEPS_FORCES && !(PASS_WRITES & USES_F);
+#if HAS_COULOMB
+  store_answers_q(sizes, args, sums, i, lane, present, keeps_force, force, answers, block_sums, scratch);
+#else
+  store_answers(sizes, args, sums, i, lane, present, keeps_force, force, answers, block_sums, scratch);
+#endif
   run_pass(sizes, i, present && lane == 0, (int) me.type, force, TALLY_GLOBAL ? SUMS : 0, scratch);
 }

@@ -7,6 +7,13 @@ KERNEL number_atoms(const Sizes sizes, GLOBAL int *labels)
   if (i < sizes.natoms) ROW(labels, ROW_INDEX, i) = i;
 }
 
+KERNEL invert_order(const Sizes sizes, GLOBAL const int *RESTRICT labels,
+                    GLOBAL int *RESTRICT slots)
+{
+  const int i = GLOBAL_THREAD;
+  if (i < sizes.natoms) slots[ROW(labels, ROW_INDEX, i)] = i;
+}
+
 // The host has values for its first `count` atoms.
 KERNEL import_field(const Sizes sizes, const int count, const int first_row, const int width,
                     GLOBAL const int *RESTRICT labels, GLOBAL const double *RESTRICT values,
@@ -28,14 +35,14 @@ KERNEL import_label(const Sizes sizes, const int count, const int row,
   ROW(labels, row, i) = index < count ? values[index] - (row == ROW_TYPE) : 0;
 }
 
-KERNEL export_field(const Sizes sizes, const int first_row, const int width,
+KERNEL export_field(const Sizes sizes, const int count, const int first_row, const int width,
                     GLOBAL const int *RESTRICT labels, GLOBAL const double *RESTRICT rows,
                     GLOBAL double *RESTRICT values)
 {
   const int i = GLOBAL_THREAD;
   if (i >= sizes.natoms) return;
   const int64 index = ROW(labels, ROW_INDEX, i);
-  for (int k = 0; k < width && index < sizes.nlocal; k++)
+  for (int k = 0; k < width && index < count; k++)
     values[index * width + k] = ROW(rows, first_row + k, i);
 }
 

@@ -1,0 +1,176 @@
+// What the loops over tiles share: the sums of a cluster, and the walk over a block.
+// Highway includes this file once for each instruction set, hence the toggled guard.
+
+#if defined(FUSE_CPU_CLUSTER_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef FUSE_CPU_CLUSTER_SUMS_INL_H
+#undef FUSE_CPU_CLUSTER_SUMS_INL_H
+#else
+#define FUSE_CPU_CLUSTER_SUMS_INL_H
+#endif
+
+#include "cpu/lanes-inl.h"
+#include "cpu/loops.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fuse::cpu::HWY_NAMESPACE {
+
+constexpr int rows_for(Tally tally)
+{
+  return tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+}
+
+// In the wide buffer, lane n of a cluster's row belongs to its atom n % 4.
+template <class T> constexpr int WIDE = std::max(TileShape<T>::W, CLUSTER);
+
+// One part of a tile.
+template <class T> struct Pairs {
+  typename TileShape<T>::V delta[3], fpair, energy;
+};
+
+// The sums of one cluster i over its tiles.
+template <class T, Tally TALLY> class ClusterSums {
+  using S = TileShape<T>;
+  using D = typename S::D;
+  using V = typename S::V;
+  static constexpr int ROWS = rows_for(TALLY);
+  static constexpr int TERMS = ANSWER_ROWS - FORCE_ROWS;
+
+  V own[S::PARTS][ROWS];
+  V terms[TERMS];    // the energy and the virial
+
+ public:
+  HWY_INLINE ClusterSums()
+  {
+    UNROLLED (p, S::PARTS)
+      UNROLLED (r, ROWS) own[p][r] = hn::Zero(D());
+    UNROLLED (n, TERMS) terms[n] = hn::Zero(D());
+  }
+
+  // `parts` gives the finished Pairs of each part. Cluster j takes the reaction unless it is a ghost.
+  template <class Parts> HWY_INLINE void add_tile(T *wide, std::size_t j, bool reacts, const Parts &parts)
+  {
+    T *HWY_RESTRICT theirs = wide + j * (ROWS * WIDE<T>);
+    V reaction[S::SIDES][ROWS];
+    UNROLLED (s, S::SIDES)
+      UNROLLED (r, ROWS)
+        reaction[s][r] = reacts ? hn::Load(D(), theirs + r * WIDE<T> + s * S::W) : hn::Zero(D());
+
+    UNROLLED (p, S::PARTS) {
+      const Pairs<T> pairs = parts(p);
+      V *back = reaction[p % S::SIDES];
+      UNROLLED (k, 3) {
+        own[p][k] = hn::MulAdd(pairs.fpair, pairs.delta[k], own[p][k]);
+        back[k] = hn::NegMulAdd(pairs.fpair, pairs.delta[k], back[k]);
+      }
+      if constexpr (TALLY != Tally::None) {
+        UNROLLED (n, TERMS) {
+          if (n == 0 && TALLY == Tally::Virial) continue;
+          const V value = n ? hn::Mul(hn::Mul(pairs.fpair, pairs.delta[FUSE_VIRIAL_A(n - 1)]),
+                                      pairs.delta[FUSE_VIRIAL_B(n - 1)])
+                            : pairs.energy;
+          terms[n] = hn::Add(terms[n], value);
+          if constexpr (TALLY == Tally::PerAtom) {
+            own[p][FORCE_ROWS + n] = hn::Add(own[p][FORCE_ROWS + n], value);
+            back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value);
+          }
+        }
+      }
+    }
+    if (!reacts) return;
+    UNROLLED (s, S::SIDES)
+      UNROLLED (r, ROWS) hn::Store(reaction[s][r], D(), theirs + r * WIDE<T> + s * S::W);
+  }
+
+  // Adds each row's total to a lane of the wide buffer that belongs to the row's atom.
+  HWY_INLINE void store_own(T *mine) const
+  {
+    UNROLLED (r, ROWS) {
+      T *row = mine + r * WIDE<T>;
+      if constexpr (S::W >= CLUSTER) {
+        V total = hn::Load(D(), row);
+        UNROLLED (p, S::PARTS) {
+          V sum = hn::Add(own[p][r], hn::Reverse2(D(), own[p][r]));
+          sum = hn::Add(sum, hn::Reverse4(D(), sum));
+          total = hn::Add(total, hn::IfThenElseZero(S::mask_of(0x8421, p), sum));
+        }
+        hn::Store(total, D(), row);
+      } else {
+        UNROLLED (p, S::PARTS) row[p / S::SIDES] += hn::GetLane(hn::SumOfLanes(D(), own[p][r]));
+      }
+    }
+  }
+
+  // Float holds the terms of one cluster only; longer sums are in double.
+  HWY_INLINE void add_terms(hn::Vec<Lanes<double>::Tag> *sums) const
+  {
+    const Lanes<double>::Tag dd;
+    UNROLLED (n, TERMS) {
+      if constexpr (std::is_same_v<T, double>) {
+        sums[n] = hn::Add(sums[n], terms[n]);
+      } else {
+#if HWY_TARGET == HWY_SCALAR
+        const auto folded = terms[n];
+#else
+        const hn::Half<D> half;
+        const auto folded = hn::Add(hn::LowerHalf(half, terms[n]), hn::UpperHalf(half, terms[n]));
+#endif
+        sums[n] = hn::Add(sums[n], hn::PromoteTo(dd, folded));
+      }
+    }
+  }
+};
+
+// Fetches cluster n's share of what the work after this block will miss in the cache. A block
+// follows more streams than a core's own prefetcher does.
+template <class T, int ROWS>
+HWY_INLINE void look_ahead(const Lookahead &ahead, int n, const ClusterPos<T> *pos, const T *wide)
+{
+  constexpr std::size_t LINE = 64;
+  const auto fetch = [](const void *start, std::size_t from, std::size_t to) {
+    for (std::size_t at = from; at < to; at += LINE)
+      __builtin_prefetch(static_cast<const char *>(start) + at, 0, 2);
+  };
+  const std::size_t cold = ahead.next->cold.size(),
+                    tiles = ahead.next->tiles.size() * sizeof(Tile) / (BLOCK * LINE) + 1;
+  for (std::size_t c = n * cold / BLOCK; c < (n + 1) * cold / BLOCK; c++) {
+    const std::size_t j = ahead.next->cold[c];
+    fetch(pos + j, 0, sizeof *pos);
+    fetch(wide + j * ROWS * WIDE<T>, 0, sizeof(T) * ROWS * WIDE<T>);
+  }
+  fetch(ahead.next->tiles.data(), n * tiles * LINE, (n + 1) * tiles * LINE);
+  for (int r = n % 2; r < ahead.nrows; r += 2) fetch(ahead.rows[r], n / 2 * LINE, n / 2 * LINE + 1);
+}
+
+// Has `tiles.add(i, runs, runs_end, first_tile, sums)` go over each cluster of a block.
+template <class T, Tally TALLY, class Tiles>
+HWY_INLINE void walk_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead,
+                           int first, int last, T *wide, double *totals, Tiles &tiles)
+{
+  const Lanes<double>::Tag dd;
+  hn::Vec<Lanes<double>::Tag> sums[ANSWER_ROWS - FORCE_ROWS];
+  UNROLLED (n, ANSWER_ROWS - FORCE_ROWS) sums[n] = hn::Zero(dd);
+
+  const Run *run = list.runs.data();
+  std::uint32_t tile = 0;
+  for (int i = first; i < last; i++) {
+    if (ahead.next) look_ahead<T, rows_for(TALLY)>(ahead, i - first, in.tiles.pos, wide);
+    const Run *const end = list.runs.data() + list.run_end[i - first];
+    if (run == end) continue;
+    ClusterSums<T, TALLY> own;
+    tiles.add(i, run, end, tile, own);
+    tile = end[-1].end;
+    run = end;
+    own.store_own(wide + static_cast<std::size_t>(i) * (rows_for(TALLY) * WIDE<T>));
+    if constexpr (TALLY != Tally::None) own.add_terms(sums);
+  }
+
+  if constexpr (TALLY != Tally::None)
+    for (int n = Tiles::KEEPS_ENERGY; n < ANSWER_ROWS - FORCE_ROWS; n++)
+      totals[SUM_ENERGY + n] += list.share() * hn::GetLane(hn::SumOfLanes(dd, sums[n])) *
+          (n ? in.scales.to_virial() : in.scales.energy);
+}
+
+}    // namespace fuse::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

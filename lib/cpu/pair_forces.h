@@ -1,0 +1,79 @@
+#ifndef FUSE_CPU_PAIR_FORCES_H
+#define FUSE_CPU_PAIR_FORCES_H
+
+#include "cpu/atom_rows.h"
+#include "cpu/block_lists.h"
+
+#include <optional>
+#include <tuple>
+
+namespace fuse::cpu {
+
+// Atoms in clusters with their lists of tiles, and the sweeps that go over them block by block.
+class PairForces {
+ public:
+  PairForces(int threads, CellLayout layout) :
+      threads(threads), atoms(threads), grid(layout), lists(threads), workers(threads)
+  {
+  }
+
+  void set_potential(const Potential &next);
+  void load(const HostAtoms &host, Links next);
+  void sort_and_list(Precision precision);
+  // To be called when anything but a sweep has changed positions or types.
+  void note_change() { packed.reset(); }
+  void complete_halo();
+
+  // Adds its results to `results`. Its forces, if it has any, are those of the pairs.
+  void run(const Sweep &sweep, double *results);
+  bool triggered() const;
+
+  std::vector<ListedPair> listed_pairs() const { return lists.pairs(grid, atoms.slots()); }
+  bool is_sparse() const { return grid.is_sparse(); }
+  double bytes() const;
+
+  const int threads;
+  Frame frame{};
+  AtomRows atoms;
+
+ private:
+  // What one thread gathers in a sweep. Aligned so that no two threads write to one cache line.
+  struct alignas(64) Worker {
+    ZeroedArray<char> wide;
+    std::array<double, SUMS + Pass::MAX_SUMS> results{};
+    bool triggered = false;
+  };
+  template <class T> struct Tables {
+    TypeTable<T> force[SIDES], list;
+    T longest_cutsq;
+  };
+
+  template <class T> static Tables<T> tables_of(const Potential &potential);
+  void reserve_positions(Precision precision);
+  void pack_clusters(int first, int last, Precision precision);
+  template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
+  template <class T> ForceLoops<T> prepare(const Sweep &sweep, ForceInput<T> &in);
+  Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
+  template <class T> void add_forces(const Sweep &sweep);
+  void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker);
+
+  Potential potential;
+  std::tuple<Tables<float>, Tables<double>> tables;
+  double mixed_quantum = 1.0;
+  Vec3 origin{};    // of fixed-point coordinates; it stays put while the box changes
+  int dimension = 3;
+  Links links;
+
+  Grid grid;
+  TileFilter filter;
+  BlockLists lists;
+  int sorts = 0;
+
+  ZeroedArray<char> positions;        // ClusterPos of one precision
+  std::optional<Precision> packed;    // that precision, while they match the rows
+  std::vector<Worker> workers;
+};
+
+}    // namespace fuse::cpu
+
+#endif

@@ -1,0 +1,102 @@
+// Coulomb parts. `strength` is the energy of two unit charges at unit distance.
+
+// E = strength / r
+typedef struct {
+  real strength;
+} coul_cut_coeff;
+
+FORMULA PairTerm coul_cut(real rsq, real weight, coul_cut_coeff c)
+{
+  const real inv = rsqrt(rsq);
+  PairTerm term;
+  term.energy = weight * c.strength * inv;
+  term.fpair = term.energy * (inv * inv);
+  return term;
+}
+
+// E = strength exp(-kappa r) / r
+typedef struct {
+  real strength;
+  real kappa;
+} coul_debye_coeff;
+
+FORMULA PairTerm coul_debye(real rsq, real weight, coul_debye_coeff c)
+{
+  const real inv = rsqrt(rsq);
+  PairTerm term;
+  term.energy = weight * c.strength * inv * exp(-c.kappa * (rsq * inv));
+  term.fpair = term.energy * (c.kappa + inv) * inv;
+  return term;
+}
+
+// As in LAMMPS, CHARMM's switch multiplies both the energy and the force.
+typedef struct {
+  real strength;
+  real innersq, per_width;
+} coul_charmm_coeff;
+
+FORMULA PairTerm coul_charmm(real rsq, real weight, coul_charmm_coeff c)
+{
+  const coul_cut_coeff whole = {c.strength};
+  return coul_cut(rsq, weight * charmm_switch(rsq, c.innersq, c.per_width).energy, whole);
+}
+
+// [erf(z) - 2 z exp(-z^2) / sqrt(pi)] / z^3 for u = z^2. It is a minimax fit with a relative error of
+// 4e-8 for z up to EWALD_FIT_RANGE, and needs neither a table nor an exponential.
+FORMULA real smooth_force(real u)
+{
+  real above = REAL(7.581188509e-07) * u + REAL(9.917972955e-05);
+  real below = REAL(1.448555203e-05) * u + REAL(2.618630852e-04);
+  above = (above * u + REAL(3.058374908e-04)) * u + REAL(1.919620754e-02);
+  below = (below * u + REAL(3.268001967e-03)) * u + REAL(2.790409292e-02);
+  above = (above * u - REAL(1.149930237e-02)) * u + REAL(7.522528075e-01);
+  below = ((below * u + REAL(1.620584167e-01)) * u + REAL(5.847143440e-01)) * u + REAL(1.0);
+  return above / below;
+}
+
+// E = [weight - erf(g r)] / r, with erfc as in LAMMPS (Abramowitz and Stegun, 7.1.26). `slope` is
+// 2 / sqrt(pi), of which LAMMPS's styles have different numbers of digits.
+FORMULA PairTerm screened(real rsq, real weight, real g, real slope)
+{
+  const real inv = rsqrt(rsq), z = g * (rsq * inv), bell = exp(-(g * g) * rsq);
+  const real t = REAL(1.0) / (REAL(1.0) + REAL(0.3275911) * z);
+  real series = (REAL(1.061405429) * t - REAL(1.453152027)) * t + REAL(1.421413741);
+  series = ((series * t - REAL(0.284496736)) * t + REAL(0.254829592)) * t;
+  PairTerm term;
+  term.energy = (series * bell - (REAL(1.0) - weight)) * inv;
+  if (IN_FLOAT)
+    term.fpair = (weight * inv) * (inv * inv) - (g * g * g) * smooth_force((g * g) * rsq);
+  else
+    term.fpair = (term.energy + slope * g * bell) * (inv * inv);
+  return term;
+}
+
+// The short-ranged part of an Ewald sum.
+typedef struct {
+  real strength;
+  real g;
+} coul_long_coeff;
+
+FORMULA PairTerm coul_long(real rsq, real weight, coul_long_coeff c)
+{
+  PairTerm term = screened(rsq, weight, c.g, REAL(1.12837917));
+  term.fpair = c.strength * term.fpair;
+  term.energy = c.strength * term.energy;
+  return term;
+}
+
+// Damped shifted force (Fennell and Gezelter, J. Chem. Phys. 124, 234104, 2006):
+//   E = strength [erfc(alpha r) / r - energy_shift - force_shift r]
+typedef struct {
+  real strength;
+  real alpha, energy_shift, force_shift;
+} coul_dsf_coeff;
+
+FORMULA PairTerm coul_dsf(real rsq, real weight, coul_dsf_coeff c)
+{
+  const real inv = rsqrt(rsq);
+  PairTerm term = screened(rsq, weight, c.alpha, REAL(1.12837916709551257));
+  term.fpair = c.strength * (term.fpair + c.force_shift * inv);
+  term.energy = c.strength * (term.energy - c.energy_shift - c.force_shift * (rsq * inv));
+  return term;
+}

@@ -1,0 +1,214 @@
+#include "gpu/pair_forces.h"
+
+#include "gpu/lane_tuner.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+namespace fuse::gpu {
+
+static_assert(Pass::MAX_STAGES == FUSE_MAX_STAGES && Pass::MAX_ARGS == FUSE_MAX_STAGE_ARGS);
+
+PairForces::PairForces(Device &device, Results &results, const GpuOptions &options) :
+    device(device), options(options),
+    shuffles(options.reduction == Reduction::Shared ? Shuffles::None : device.info().shuffles),
+    results(results)
+{
+  if (options.reduction == Reduction::Shuffle && shuffles == Shuffles::None)
+    throw std::runtime_error(device.info().name +
+                             " has no shuffles; use 'reduce shared' or 'reduce auto'");
+}
+
+std::string PairForces::describe() const
+{
+  return device.info().name + ", lanes " + std::to_string(lanes) +
+      (lanes_were_timed ? " (tuned)" : "") + ", reduce " +
+      (shuffles == Shuffles::None ? "shared" : "shuffle") +
+      (neighbors.is_sparse() ? ", cells sparse, " : ", cells dense, ") +
+      (halo.is_direct() ? "GPU-aware MPI, " : "") +
+      std::to_string(device.allocated / std::max(atoms.sizes.nlocal, 1)) + " bytes per atom";
+}
+
+void PairForces::set_potential(const Potential &next)
+{
+  potential = next;
+  for (const Side side : {VDW, COULOMB}) {
+    const auto store = [&](Precision precision, const auto &table) {
+      tables[side].by_pair[static_cast<int>(precision)].write(table.by_pair);
+      tables[side].shared[static_cast<int>(precision)].assign(table.shared.begin(), table.shared.end());
+      tables[side].uniform = table.uniform;
+    };
+    store(Precision::Mixed, next.force_table<float>(side));
+    store(Precision::Double, next.force_table<double>(side));
+  }
+  neighbors.set_potential(next);
+  atoms.set_quantum(next.scales(Precision::Mixed).quantum);
+}
+
+Variant PairForces::variant_of(const Sweep &sweep) const
+{
+  Variant variant;
+  variant.file = sweep.forces ? "pair.cl" : "pass.cl";
+  variant.precision = sweep.precision;
+  variant.shuffles = shuffles;
+  for (const Stage &stage : sweep.pass.stages)
+    variant.stages.emplace_back(stage.kind, stage.summing);
+  variant.watches = sweep.pass.watches();
+  variant.keeps_forces = sweep.keeps_forces;
+  if (!sweep.forces) return variant;
+  variant.links = neighbors.has_links();
+  for (const Side side : {VDW, COULOMB})
+    variant.sides[side] = {potential.formula(side), static_cast<int>(tables[side].shared[0].size()), tables[side].uniform};
+  variant.lanes = lanes;
+  variant.tally = sweep.forces->tally;
+  return variant;
+}
+
+PassArgs PairForces::pass_args(const Pass &pass)
+{
+  PassArgs packed{};
+  double *next = packed.args;
+  for (std::size_t n = 0; n < pass.stages.size(); n++) {
+    const Stage &stage = pass.stages[n];
+    next = std::copy(stage.args.begin(), stage.args.end(), next);
+    packed.groupbit[n] = stage.groupbit;
+    packed.column[n] = stage.column;
+  }
+  packed.trigger_sq = pass.trigger_sq;
+  passes_run = passes_run % (1 << 30) + 1;
+  packed.serial = passes_run;
+  packed.unless = std::exchange(unless, 0);
+  if (pass.watches()) latest_watch = passes_run;
+  return packed;
+}
+
+PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
+{
+  const Scales scales = potential.scales(sweep.precision);
+  PairArgs args{scales.to_rsq(), scales.to_force(), scales.energy, scales.to_virial(), {}, {},
+                potential.ntypes(), phase, sweep.forces->adds, 0};
+  std::copy_n(sweep.forces->special_weight.begin(), 4, args.weights[VDW]);
+  std::copy_n(sweep.forces->special_coulomb.begin(), 4, args.weights[COULOMB]);
+  for (const Side side : {VDW, COULOMB}) {
+    const std::vector<double> &shared = tables[side].shared[static_cast<int>(sweep.precision)];
+    std::copy(shared.begin(), shared.end(), args.shared[side]);
+  }
+  return args;
+}
+
+void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase)
+{
+  const std::size_t threads = threads_for(sweep);
+  const int blocks = static_cast<int>(blocks_for(threads));
+  pass.first_block = phase == PHASE_BOUNDARY ? blocks : 0;
+  pass.all_blocks = phase == PHASE_ALL ? blocks : 2 * blocks;
+  // See PASS_PARAMETERS.
+#define FUSE_PASS_ARGUMENTS(packed)                                                    \
+  pass, atoms.packing, *atoms.state, *atoms.extra, *atoms.labels, *atoms.hold, packed, \
+      *atoms.answers, *block_sums, *atoms.status
+  if (!sweep.forces)
+    return device.launch(variant_of(sweep), "atom_pass", threads,
+                         {atoms.sizes, FUSE_PASS_ARGUMENTS(*atoms.positions)});
+
+  const int precision = static_cast<int>(sweep.precision);
+  const Buffer &charges = potential.has(COULOMB) ? atoms.charges(sweep.precision) : *atoms.shifts;
+  device.launch(variant_of(sweep), "pair_forces", threads,
+                {atoms.sizes, pair_args(sweep, phase), *atoms.positions, charges, *atoms.shifts,
+                 *tables[VDW].by_pair[precision], *tables[COULOMB].by_pair[precision],
+                 *neighbors.lists, *neighbors.lengths,
+                 FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+#undef FUSE_PASS_ARGUMENTS
+}
+
+// Forces with no tail change nothing but the kept forces, so they can be repeated.
+double PairForces::time_pair(Precision precision)
+{
+  constexpr int ROUNDS = 3, LAUNCHES = 4;
+  const Sweep plain{precision, Evaluation(), {}, true};
+  double least = HUGE_VAL;
+  for (int round = 0; round <= ROUNDS; round++) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int n = 0; n < (round ? LAUNCHES : 1); n++) launch(plain, {}, PHASE_ALL);
+    device.runtime().finish();
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    if (round) least = std::min(least, taken.count());
+  }
+  return least;
+}
+
+void PairForces::choose_lanes(Precision precision, bool tune)
+{
+  const Sizes &sizes = atoms.sizes;
+  const std::tuple kind{potential.name(), precision, std::ilogb(sizes.nlocal + 1.0), std::ilogb(sizes.groups + 1.0)};
+  lanes = options.lanes ? options.lanes
+                        : guess_lanes(sizes.nlocal, sizes.groups, device.info().processors);
+  if (tune && options.tune && potential.reach() > 0.0 && !options.lanes && !tuned.count(kind)) {
+    atoms.pack(precision);
+    const int best = tune_lanes(lanes, [&](int trial) {
+      lanes = trial;
+      return time_pair(precision);
+    });
+    tuned[kind] = best;
+  }
+  const auto found = tuned.find(kind);
+  lanes_were_timed = found != tuned.end();
+  if (lanes_were_timed) lanes = found->second;
+}
+
+void PairForces::warm_up(Precision precision)
+{
+  choose_lanes(precision, true);
+  neighbors.warm_up(precision);
+}
+
+void PairForces::run(const Sweep &sweep)
+{
+  const bool moves = sweep.pass.moves();
+  if (sweep.forces) {
+    choose_lanes(sweep.precision, false);
+    atoms.pack(sweep.precision);
+    if (sweep.forces->tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
+  } else if (moves) {
+    atoms.prepare_packing(sweep.precision);
+    // The pass packs only the owned atoms.
+    if (atoms.packed != sweep.precision) atoms.packed.reset();
+  }
+  if (CHECKS_INDEXES) atoms.check(sweep, potential.ntypes());
+  const bool has_halo = sweep.forces && halo.pack();
+  const int blocks = static_cast<int>(blocks_for(threads_for(sweep))) * (has_halo ? 2 : 1),
+            count = sweep.results();
+  block_sums.reserve(sizeof(double) * count * blocks);
+  const PassArgs pass = pass_args(sweep.pass);
+  launch(sweep, pass, has_halo ? PHASE_INTERIOR : PHASE_ALL);
+  if (has_halo) {
+    halo.exchange(sweep.precision);
+    launch(sweep, pass, PHASE_BOUNDARY);
+  }
+  if (moves) atoms.ghosts.note_moved();
+  if (sweep.forces && moves) std::swap(atoms.positions, atoms.next_positions);
+
+  results.add(block_sums, blocks, count);
+}
+
+bool PairForces::run_unless_triggered(const Sweep &sweep)
+{
+  const int watch = unless = latest_watch;
+  mailbox->post(*atoms.status, sizeof(int) * STATUS_WORDS);
+  run(sweep);
+  if (static_cast<const int *>(mailbox->collect())[STATUS_TRIGGERED] != watch) return true;
+  results.drop(sweep.results());
+  if (sweep.pass.moves()) std::swap(atoms.positions, atoms.next_positions);
+  return false;
+}
+
+bool PairForces::triggered()
+{
+  int status[STATUS_WORDS];
+  atoms.status.read(status, sizeof status);
+  return latest_watch && status[STATUS_TRIGGERED] == latest_watch;
+}
+
+}    // namespace fuse::gpu

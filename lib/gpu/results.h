@@ -1,0 +1,39 @@
+#ifndef FUSE_GPU_RESULTS_H
+#define FUSE_GPU_RESULTS_H
+
+#include "gpu/device.h"
+
+namespace fuse::gpu {
+
+// What kernels have to tell the host. It waits on the device until it is wanted.
+class Results {
+ public:
+  explicit Results(Device &device);
+
+  // Queues the sum of `blocks` parts of each of `count` results. With no blocks they are zeros.
+  void add(const Array &parts, int blocks, int count);
+  void drop(int count) { unread -= count; }
+  std::vector<double> take();
+
+  // For kernels that can report a trouble.
+  const Buffer &trouble_log()
+  {
+    may_have_troubles = true;
+    return *log;
+  }
+  std::vector<Trouble> take_troubles();
+
+ private:
+  static constexpr int ROOM = 4096;
+  void fetch();
+
+  Device &device;
+  Array totals{device}, log{device};
+  int unread = 0;
+  bool may_have_troubles = false;
+  std::vector<double> fetched;
+};
+
+}    // namespace fuse::gpu
+
+#endif

@@ -1,0 +1,318 @@
+#include "fuse_driver.h"
+
+#include "atom.h"
+#include "comm.h"
+#include "force.h"
+#include "fuse_audit.h"
+#include "fuse_collectives.h"
+#include "fuse_host_data.h"
+#include "fuse_interaction.h"
+#include "fuse_lists.h"
+#include "fuse_pair.h"
+#include "fuse_session.h"
+#include "fuse_split_choice.h"
+#include "fuse_stored_name.h"
+#include "fuse_sweeps.h"
+#include "gpu/fuse_devices.h"
+#include "neigh_request.h"
+#include "neighbor.h"
+#include "pair_hybrid.h"
+#include "update.h"
+
+#include <algorithm>
+#include <cmath>
+
+using namespace LAMMPS_NS;
+using fuse::Precision;
+
+FuseDriver::FuseDriver(LAMMPS *lmp, Pair *pair, FusePair *style) :
+    Pointers(lmp), pair(pair), style(style), session(FuseSession::activate(lmp)),
+    choice(std::make_unique<FuseSplitChoice>(lmp))
+{
+  session->drivers.push_back(this);
+}
+
+FuseDriver::~FuseDriver()
+{
+  auto &drivers = session->drivers;
+  drivers.erase(std::find(drivers.begin(), drivers.end(), this));
+}
+
+FuseDriver *FuseDriver::of_pair_style(LAMMPS *lmp)
+{
+  Pair *top = lmp->force->pair;
+  if (!top) return nullptr;
+  const std::string name = fuse_class_name(*top);
+  if (name == "PairHybrid" || name == "PairHybridOverlay") {
+    const auto *hybrid = static_cast<PairHybrid *>(top);
+    // pair_modify can give the part settings that only the hybrid style applies.
+    if (hybrid->nstyles != 1 || hybrid->special_lj[0] || hybrid->special_coul[0] || !hybrid->styles[0]->compute_flag)
+      return nullptr;
+    top = hybrid->styles[0];
+  }
+  auto *ours = dynamic_cast<FusePair *>(top);
+  return ours && fuse_pair_obstacle(lmp).empty() ? &ours->driver() : nullptr;
+}
+
+void FuseDriver::open_engine()
+{
+  const std::string key = fmt::format("{} {}", session->settings.engine_key(), comm->nthreads);
+  if (key != backend_key) {
+    fused = false;
+    backend_key.clear();
+    arranged.reset();
+    backend = std::make_unique<FuseEngine>(fuse_open_engine(session->settings, session->rank_on_node, lmp));
+    arranged = std::make_unique<FuseLists>(lmp, *backend->engine);
+    backend_key = key;
+  }
+  fused = coefficients_changed = is_new_run = true;
+  arranged->forget();
+}
+
+void FuseDriver::init_style(const std::function<void()> &stock_init_style)
+{
+  const int earlier_requests = neighbor->nrequest;
+  stock_init_style();
+  fused = fuse_pair_obstacle(lmp).empty();
+  if (!fused) return;
+
+  // LAMMPS would spend longer on its list than we do on the whole step.
+  while (neighbor->nrequest > earlier_requests) {
+    NeighRequest *&request = neighbor->requests[--neighbor->nrequest];
+    delete request;
+    request = nullptr;
+  }
+  pair->list = nullptr;
+
+  open_engine();
+  serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);
+  initializing = true;
+}
+
+void FuseDriver::init_bare(const FuseWater *water)
+{
+  open_engine();
+  sites = water ? std::make_unique<FuseWater>(*water) : nullptr;
+}
+
+void FuseDriver::note_coefficients(int i, int j)
+{
+  if (initializing) serves[static_cast<std::size_t>(i - 1) * atom->ntypes + j - 1] = true;
+  coefficients_changed = true;
+}
+
+fuse::Engine &FuseDriver::engine() const
+{
+  return *backend->engine;
+}
+
+const fuse::Split &FuseDriver::split() const
+{
+  return arranged->split();
+}
+
+const FuseTermSets &FuseDriver::terms() const
+{
+  return arranged->terms();
+}
+
+void FuseDriver::load_potential()
+{
+  initializing = false;
+  if (!std::exchange(coefficients_changed, false)) return;
+
+  const std::size_t ntypes = atom->ntypes;
+  constexpr double TYPICAL_TEMPERATURE = 100.0;
+  potential = std::make_unique<fuse::Potential>(ntypes, neighbor->skin, force->boltz * TYPICAL_TEMPERATURE);
+  std::vector<bool> listed = serves;
+  for (int n = 0; n < neighbor->nex_type && pair; n++) {
+    const auto [i, j] = std::minmax(neighbor->ex1_type[n], neighbor->ex2_type[n]);
+    listed[(i - 1) * ntypes + j - 1] = false;
+  }
+
+  FuseInteraction both{force->qqrd2e * std::pow(fuse_charge_unit(lmp), 2)};
+  // Hydrogens have cores far smaller than they ever come to other atoms.
+  const double least_size = atom->q_flag && std::string(update->unit_style) != "lj" ? force->angstrom : 0.0;
+  for (int i = 0; i < atom->ntypes && pair; i++)
+    for (int j = i; j < atom->ntypes; j++) {
+      if (!serves[i * ntypes + j]) continue;
+      style->describe(i + 1, j + 1, both);
+      const double cutsq = listed[i * ntypes + j] ? pair->cutsq[i + 1][j + 1] : 0.0;
+      if (both.vdw.size > 0.0) both.vdw.size = std::max(both.vdw.size, least_size);
+      for (fuse::PairEntry *side : {&both.vdw, &both.coulomb}) side->cutsq = std::min(side->cutsq, cutsq);
+      potential->set(fuse::VDW, i, j, both.vdw);
+      potential->set(fuse::COULOMB, i, j, both.coulomb);
+      potential->list_within(i, j, cutsq);
+    }
+  self = force->qqrd2e * both.self_energy;
+  if (pair) sites = both.water ? std::make_unique<FuseWater>(*both.water) : nullptr;
+
+  // Even a site at no distance is a site.
+  if (std::exchange(is_new_run, false)) choice->guess(*potential, sites ? std::max(sites->distance, 1e-300) : 0.0, session->settings);
+  arranged->set_potential(*potential, choice->rule, sites.get());
+}
+
+void FuseDriver::follow_host(Precision wanted)
+{
+  used = true;
+  load_potential();
+  arranged->follow_host(wanted);
+}
+
+bool FuseDriver::steps_are_mixed() const
+{
+  return session->settings.precision == "mixed" && arranged->suits_mixed();
+}
+
+Precision FuseDriver::step_precision() const
+{
+  return steps_are_mixed() && !overlapping ? Precision::Mixed : Precision::Double;
+}
+
+const std::vector<double> &FuseDriver::fetch(fuse::Field field)
+{
+  buffer.resize(static_cast<std::size_t>(atom->nlocal) * field.count);
+  engine().download(field, buffer.data());
+  return buffer;
+}
+
+void FuseDriver::evaluate(Precision precision, int eflag, int vflag, FuseMesh *mesh, bool fetches)
+{
+  fuse::Planner planner(engine(), true);
+  planner.set_precision(precision);
+  const FuseStyles pairs = mesh || !pair ? FuseStyles() : FuseStyles{pair};
+  FuseSweeps(lmp, *this, planner, eflag, vflag, mesh ? FuseStyles{force->kspace} : pairs).add_forces(pairs, mesh, false);
+  planner.end_for_host();
+  if (fetches) fetch(fuse::FORCE);
+}
+
+bool FuseDriver::fetched_forces_are_extreme() const
+{
+  // Lennard-Jones atoms feel this at a third of their diameter; float overflows at a hundredth.
+  const fuse::Scales scales = potential->scales(Precision::Mixed);
+  const double limit = 1e6 * scales.energy / scales.length;
+  const auto is_moderate = [=](double f) { return std::abs(f) < limit; };
+  return fuse_on_any_rank(!std::all_of(buffer.begin(), buffer.end(), is_moderate), lmp);
+}
+
+void FuseDriver::check_overlaps()
+{
+  evaluate(Precision::Double, 0, 0, nullptr, true);
+  overlapping = fetched_forces_are_extreme();
+}
+
+// The pairs of a step, with their share of a rebuild.
+double FuseDriver::time_step()
+{
+  constexpr double STEPS_PER_REBUILD = 10.0;
+  const auto seconds = [this](const std::function<void()> &work) {
+    engine().triggered();    // waits for a device
+    const double start = platform::walltime();
+    work();
+    engine().triggered();
+    return platform::walltime() - start;
+  };
+  const auto rebuild = [this] { arranged->relist(step_precision()); };
+  const auto forces = [this] { evaluate(step_precision(), 0, 0, nullptr, false); };
+
+  // The first round allocates and compiles.
+  arranged->set_potential(*potential, choice->rule, sites.get());
+  rebuild();
+  engine().warm_up(step_precision());
+  forces();
+  const double for_lists = seconds(rebuild) / STEPS_PER_REBUILD;
+  return for_lists + std::min(seconds(forces), seconds(forces));
+}
+
+void FuseDriver::warm_up()
+{
+  if (!is_at_work() || !arranged->exist() || update->nsteps <= 0) return;
+  if (choice->wants_measurement()) {
+    choice->measure([this] { return time_step(); });
+    if (choice->rule.splits != split().is_split()) {
+      arranged->set_potential(*potential, choice->rule, sites.get());
+      arranged->relist(step_precision());
+    }
+  }
+  engine().warm_up(step_precision());
+}
+
+void FuseDriver::count(Precision precision)
+{
+  evaluations[static_cast<int>(precision)]++;
+}
+
+void FuseDriver::count_kernel(const char *name)
+{
+  session->count_kernel(name, FuseSession::IN_ENGINE);
+}
+
+void FuseDriver::reset_counts()
+{
+  evaluations[0] = evaluations[1] = 0;
+  used = false;
+}
+
+void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh)
+{
+  calls++;
+  fuse_guarded(error, [&] {
+    const bool mixed = session->in_own_evaluation && session->settings.precision == "mixed";
+    follow_host(mixed ? Precision::Mixed : Precision::Double);
+    Precision precision = mixed && arranged->suits_mixed() ? Precision::Mixed : Precision::Double;
+    const FuseStyle self_style = mesh ? FuseStyle(force->kspace) : FuseStyle(pair);
+    if (!eflag && !vflag) fuse_start_tallies(self_style, 0, 0);
+    evaluate(precision, eflag, vflag, mesh, true);
+
+    // In host mode a fix can put an atom anywhere, with forces past the range of float.
+    if (precision == Precision::Mixed && !mesh) {
+      const FuseTallies sums(self_style);
+      const bool finite = fuse_all_finite(buffer.data(), buffer.size()) &&
+          (!sums.energy || std::isfinite(*sums.energy)) && (!sums.virial || fuse_all_finite(sums.virial, 6));
+      // Only sites make ranks wait for each other within an evaluation.
+      if (sites ? fuse_on_any_rank(!finite, lmp) : !finite) evaluate(precision = Precision::Double, eflag, vflag, mesh, true);
+    }
+    if (update->setupflag && !mesh) overlapping = fetched_forces_are_extreme();
+    double *const f = fuse_flat(atom->f);
+    for (std::size_t n = 0; n < buffer.size(); n++) f[n] += buffer[n];
+    if (!mesh) count(precision);
+    arranged->report_troubles();
+  });
+}
+
+void FuseDriver::store_stock_name_in_restart(FILE *file) const
+{
+  const std::string name = force->pair_match_ptr(pair);
+  fuse_store_stock_name_in_restart(force->pair == pair ? utils::strip_style_suffix(name, lmp) : name, file);
+}
+
+void FuseDriver::store_stock_name_in_data(FILE *file) const
+{
+  if (force->pair == pair) fuse_store_stock_name_in_data(lmp, file);
+}
+
+double FuseDriver::memory_usage() const
+{
+  return (backend ? engine().host_bytes() : 0.0) + static_cast<double>(buffer.capacity() * sizeof(double));
+}
+
+const std::string &FuseDriver::device() const
+{
+  return backend->device;
+}
+
+std::vector<std::string> FuseDriver::summary() const
+{
+  const std::string name = potential && !potential->name().empty() ? potential->name() : "none";
+  std::vector<std::string> lines{
+      fmt::format("pair: {} ran {} times in mixed and {} in double precision on {}", name,
+                  evaluations[static_cast<int>(Precision::Mixed)],
+                  evaluations[static_cast<int>(Precision::Double)], engine().describe())};
+  for (const std::string &line : {choice->describe(), arranged->describe_halo()})
+    if (!line.empty()) lines.push_back(line);
+  if (session->settings.precision == "mixed" && !arranged->suits_mixed())
+    lines.emplace_back("held back: the range of lengths or energies is too wide for mixed precision");
+  if (!backend->passed_over.empty())
+    lines.push_back("held back: no GPU works (" + backend->passed_over + ")");
+  return lines;
+}

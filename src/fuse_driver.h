@@ -1,0 +1,113 @@
+#ifndef LMP_FUSE_DRIVER_H
+#define LMP_FUSE_DRIVER_H
+
+#include "pointers.h"
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace fuse {
+class Engine;
+class Potential;
+class Split;
+struct Field;
+enum class Precision;
+}    // namespace fuse
+
+namespace LAMMPS_NS {
+
+class FuseLists;
+class FuseMesh;
+class FusePair;
+class FuseSession;
+class FuseSplitChoice;
+class FuseTermSets;
+class Pair;
+struct FuseEngine;
+struct FuseWater;
+
+// Connects a pair style, or none, to an engine: loads its coefficients, chooses the precision, and
+// evaluates forces for LAMMPS's arrays.
+class FuseDriver : protected Pointers {
+ public:
+  FuseDriver(LAMMPS *lmp, Pair *pair, FusePair *style);
+  ~FuseDriver() override;
+  // That of the pair style, or of a hybrid style's only part, if it is fused.
+  static FuseDriver *of_pair_style(LAMMPS *lmp);
+
+  // ---- for the styles
+  bool is_fused() const { return fused; }
+  void init_style(const std::function<void()> &stock_init_style);
+  // In place of that, if there is no pair style. `water` may be null.
+  void init_bare(const FuseWater *water);
+  void note_coefficients(int i, int j);
+  void end_init() { initializing = false; }
+  // Adds forces and tallies for the atoms in LAMMPS's arrays: of the mesh, or else of the pairs.
+  void compute(int eflag, int vflag, FuseMesh *mesh = nullptr);
+  void store_stock_name_in_restart(FILE *file) const;
+  void store_stock_name_in_data(FILE *file) const;
+  double memory_usage() const;
+
+  // ---- for the run style and the sweeps
+  fuse::Engine &engine() const;
+  FuseLists &lists() const { return *arranged; }
+  const fuse::Split &split() const;
+  const FuseTermSets &terms() const;
+  const FuseWater *water() const { return sites.get(); }
+  Pair *pair_style() const { return pair; }
+  double self_energy() const { return self; }
+  // The owned atoms' values, until the next call.
+  const std::vector<double> &fetch(fuse::Field field);
+
+  // Gives the engine the host's positions, with new lists if LAMMPS has reneighbored.
+  void follow_host(fuse::Precision wanted);
+  // Double while atoms overlap so far that float could overflow, as in scripts that push them apart.
+  fuse::Precision step_precision() const;
+  bool is_overlapping() const { return overlapping && steps_are_mixed(); }
+  // Looks at the overlaps again. It overwrites the engine's forces.
+  void check_overlaps();
+  // Prepares the engine for time steps. It overwrites the engine's forces, and perhaps positions.
+  void warm_up();
+  // The number of calls of compute() so far.
+  bigint host_calls() const { return calls; }
+  void count(fuse::Precision precision);
+  void count_kernel(const char *name);
+
+  // ---- for the summary
+  void reset_counts();
+  bool is_at_work() const { return fused && (pair || used); }
+  const std::string &device() const;
+  bool steps_are_mixed() const;
+  std::vector<std::string> summary() const;
+
+ private:
+  void open_engine();
+  void load_potential();
+  // Leaves the forces in `buffer`.
+  void evaluate(fuse::Precision precision, int eflag, int vflag, FuseMesh *mesh, bool fetches);
+  bool fetched_forces_are_extreme() const;
+  double time_step();
+
+  Pair *const pair;
+  FusePair *const style;
+  std::shared_ptr<FuseSession> session;
+  std::unique_ptr<FuseEngine> backend;
+  std::unique_ptr<FuseLists> arranged;
+  std::string backend_key;
+  std::unique_ptr<fuse::Potential> potential;
+  std::unique_ptr<FuseSplitChoice> choice;
+  std::unique_ptr<FuseWater> sites;
+  double self = 0.0;
+
+  bool fused = false, initializing = false, coefficients_changed = true, is_new_run = true;
+  std::vector<bool> serves;    // by pair of types; under a hybrid style, not all
+  bool overlapping = false, used = false;
+  bigint calls = 0, evaluations[2] = {0, 0};    // by precision
+  std::vector<double> buffer;
+};
+
+}    // namespace LAMMPS_NS
+
+#endif

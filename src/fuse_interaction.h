@@ -1,0 +1,56 @@
+#ifndef LMP_FUSE_INTERACTION_H
+#define LMP_FUSE_INTERACTION_H
+
+// How pair styles describe themselves, from parts that several of them have. Coefficients are the
+// members of a formula's struct, each with its powers of length and energy.
+
+#include "fuse_terms.h"
+#include "potential.h"
+
+#include <cmath>
+#include <optional>
+
+namespace LAMMPS_NS {
+
+struct FuseInteraction {
+  double strength;    // of two of the engine's unit charges
+  fuse::PairEntry vdw{}, coulomb{};
+  double self_energy = 0.0;    // of a charge, over its square and `strength`
+  std::optional<FuseWater> water{};
+
+  template <class Stock> void set_lj_cut(const Stock &stock, int i, int j, double cutsq)
+  {
+    vdw = {"lj_cut", cutsq, lj_size(stock, i, j),
+           {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}, {stock.offset[i][j], 0, 1}}, {}};
+  }
+  template <class Stock> void set_lj_charmm(const Stock &stock, int i, int j)
+  {
+    vdw = {"lj_charmm", stock.cut_ljsq, lj_size(stock, i, j), {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}},
+           fading(stock.cut_lj_innersq, stock.cut_ljsq)};
+  }
+
+  void set_coulomb(const char *formula, double cutsq, std::vector<fuse::Coefficient> shared = {}, double scale = 1.0)
+  {
+    coulomb = {formula, cutsq, std::sqrt(cutsq), {{scale * strength, 1, 1}}, std::move(shared)};
+  }
+  template <class Stock> void set_coul_long(const Stock &stock, double scale = 1.0)
+  {
+    set_coulomb("coul_long", stock.cut_coulsq, {{stock.g_ewald, -1, 0}}, scale);
+    limit_screening(stock.g_ewald);
+  }
+  void limit_screening(double g) { coulomb.suits_float = g * coulomb.size <= fuse::EWALD_FIT_RANGE; }
+
+  template <class Stock> static double lj_size(const Stock &stock, int i, int j)
+  {
+    return stock.epsilon[i][j] != 0.0 ? std::abs(stock.sigma[i][j]) : 0.0;
+  }
+  // The arguments of charmm_switch.
+  static std::vector<fuse::Coefficient> fading(double innersq, double cutsq)
+  {
+    return {{innersq, 2, 0}, {1.0 / (cutsq - innersq), -2, 0}};
+  }
+};
+
+}    // namespace LAMMPS_NS
+
+#endif

@@ -1,0 +1,150 @@
+#include "fuse_terms.h"
+
+#include "atom.h"
+#include "fuse_collectives.h"
+#include "fuse_halo.h"
+#include "fuse_host_data.h"
+
+#include <cmath>
+#include <tuple>
+
+using namespace LAMMPS_NS;
+
+void FuseAtoms::learn_ids()
+{
+  const Atom *atom = lmp->atom;
+  ids.assign(atom->tag, atom->tag + (halo ? atom->nlocal : count));
+  if (!halo) return;
+  halo->extend(ids);
+  halo_ghosts.reserve(count - atom->nlocal);
+  for (int i = atom->nlocal; i < count; i++) halo_ghosts.emplace(ids[i], i);
+}
+
+int FuseAtoms::find(tagint id) const
+{
+  Atom *atom = lmp->atom;
+  const int known = id > 0 && id <= atom->map_tag_max ? atom->map(id) : -1;
+  if (known >= 0 && known < (halo ? atom->nlocal : count)) return known;
+  const auto ghost = halo_ghosts.find(id);
+  return ghost == halo_ghosts.end() ? -1 : ghost->second;
+}
+
+int FuseTermSets::set_for(fuse::TermKind kind, const FuseStyles &styles)
+{
+  std::size_t n = 0;
+  while (n < sets.size() && (sets[n].kind != kind || recipients[n] != styles)) n++;
+  if (n == sets.size()) {
+    sets.push_back({kind, {}, {}});
+    recipients.push_back(styles);
+  }
+  return static_cast<int>(n);
+}
+
+int FuseTermSets::add_row(int set, const double *coefficients)
+{
+  std::vector<double> &table = sets[set].coefficients;
+  const int width = sets[set].info().coefficients;
+  table.insert(table.end(), coefficients, coefficients + width);
+  return static_cast<int>(table.size() / width) - 1;
+}
+
+void FuseTermSets::report(std::vector<fuse::Trouble> troubles, const tagint *ids, int nlocal, LAMMPS *lmp) const
+{
+  // Two threads, or a step that was run again, can find the same one.
+  const auto key = [](const fuse::Trouble &one) { return std::tie(one.step, one.set, one.term); };
+  std::sort(troubles.begin(), troubles.end(), [&](const auto &a, const auto &b) { return key(a) < key(b); });
+  troubles.erase(std::unique(troubles.begin(), troubles.end(),
+                             [&](const auto &a, const auto &b) { return key(a) == key(b); }),
+                 troubles.end());
+
+  Error *error = lmp->error;
+  for (const fuse::Trouble &trouble : troubles) {
+    if (trouble.set == FUSE_MESH_TROUBLE) error->one(FLERR, "Out of range atoms - cannot compute PPPM");
+    const fuse::TermSet &set = sets[trouble.set];
+    const int *atoms = &set.records[static_cast<std::size_t>(trouble.term) * set.width()];
+    if (atoms[0] >= nlocal) continue;
+    if (set.kind == fuse::TermKind::bond_fene) {
+      error->warning(FLERR, "FENE bond too long: {} {} {} {}", trouble.step, ids[atoms[0]], ids[atoms[1]],
+                     std::sqrt(std::abs(trouble.value)));
+      if (trouble.value < 0.0) error->one(FLERR, "Bad FENE bond");
+    } else {
+      if (trouble.value < 0.0) error->one(FLERR, "Shake determinant = 0.0");
+      error->warning(FLERR, "Shake determinant < 0.0");
+    }
+  }
+}
+
+namespace {
+
+bool is_compact(const fuse::Frame &box, const double *x, const int *indexes, int count)
+{
+  constexpr double NEARLY_HALF = 0.45;
+  double from[3], to[3];
+  fuse::to_fraction(&box, x + std::size_t{3} * indexes[1], from);
+  bool compact = true;
+  for (int a = 0; a < count; a++) {
+    fuse::to_fraction(&box, x + std::size_t{3} * indexes[a], to);
+    for (int k = 0; k < 3; k++)
+      compact &= !box.wraps[k] || std::abs(to[k] - from[k] - std::rint(to[k] - from[k])) < NEARLY_HALF;
+  }
+  return compact;
+}
+
+}    // namespace
+
+bool FuseTopology::add_terms(const FuseAtoms &atoms, const double *x, FuseTermSets &sets)
+{
+  const int nlocal = atoms.lmp->atom->nlocal;
+  const fuse::Frame box = fuse_box_frame(atoms.lmp);
+  bool whole = true;
+  // Returns whether the term has an atom of another rank.
+  const auto add = [&](const FuseHeldTerm &term) {
+    int indexes[4] = {}, owned = 0, found = 0;
+    for (int a = 0; a < term.atoms; a++) {
+      indexes[a] = atoms.find(term.ids[a]);
+      found += indexes[a] >= 0;
+      owned += indexes[a] >= 0 && indexes[a] < nlocal;
+    }
+    if (owned) whole &= found == term.atoms && (!x || is_compact(box, x, indexes, term.atoms));
+    if (owned && whole) sources[term.source]->add(term, indexes, atoms, sets);
+    return owned < term.atoms;
+  };
+
+  std::vector<FuseHeldTerm> spanning;
+  for (std::size_t n = 0; n < sources.size(); n++) {
+    sources[n]->declare(sets);
+    held.clear();
+    sources[n]->list(held);
+    for (FuseHeldTerm &term : held) {
+      term.source = static_cast<int>(n);
+      if (add(term)) spanning.push_back(term);
+    }
+  }
+  if (atoms.halo)
+    for (const FuseHeldTerm &term : atoms.halo->swap_with_neighbors(spanning)) add(term);
+  return !fuse_on_any_rank(!whole, atoms.lmp);
+}
+
+void LAMMPS_NS::fuse_add_sites(const FuseWater &water, const FuseAtoms &atoms, FuseTermSets &sets)
+{
+  const int both[] = {sets.set_for(fuse::TermKind::site_offset, {}), sets.set_for(fuse::TermKind::site_force, {})};
+  const double weight = 0.5 * water.share;
+  for (const int set : both) sets.add_row(set, &weight);
+
+  const int nlocal = atoms.lmp->atom->nlocal;
+  const auto add = [&](int oxygen, int first_owned) {
+    const int group[] = {atoms.find(atoms.ids[oxygen] + 1), oxygen, atoms.find(atoms.ids[oxygen] + 2)};
+    if (group[0] < 0 || group[2] < 0) atoms.lmp->error->one(FLERR, "TIP4P hydrogen is missing");
+    if (atoms.types[group[0]] != water.hydrogen || atoms.types[group[2]] != water.hydrogen)
+      atoms.lmp->error->one(FLERR, "TIP4P hydrogen has incorrect atom type");
+    if (first_owned == (oxygen < nlocal ? oxygen : group[0] < nlocal ? group[0] : group[2]))
+      for (const int set : both) sets.add(set, group, 0);
+  };
+  for (int i = 0; i < nlocal; i++) {
+    if (atoms.types[i] == water.oxygen) add(i, i);
+    for (int back = 1; back <= 2 && atoms.types[i] == water.hydrogen; back++) {
+      const int before = atoms.find(atoms.ids[i] - back);
+      if (before >= nlocal && atoms.types[before] == water.oxygen) add(before, i);
+    }
+  }
+}
