@@ -82,7 +82,8 @@ bool images_suffice(const Frame &frame, double reach)
 
 double sorting_reach(double reach, const Frame &frame, int atoms)
 {
-  return reach > 0.0 ? reach : 3.0 * std::cbrt(frame.h[0] * frame.h[1] * frame.h[2] / (atoms + 1.0));
+  return reach > 0.0 ? reach
+                     : 3.0 * std::cbrt(frame.h[0] * frame.h[1] * frame.h[2] / (atoms + 1.0));
 }
 
 bool holds_all(const Frame &frame, const double *x, int count, double reach)

@@ -3,7 +3,8 @@
 namespace fuse {
 namespace {
 
-template <std::size_t WIDTH = 1, class T> std::vector<T> pick(const T *values, const std::vector<int> &members)
+template <std::size_t WIDTH = 1, class T>
+std::vector<T> pick(const T *values, const std::vector<int> &members)
 {
   std::vector<T> picked(members.size() * WIDTH);
   for (std::size_t n = 0; n < members.size(); n++)

@@ -15,7 +15,7 @@ namespace fuse {
 #define FUSE_TERMS(X)              \
   X(bond_harmonic,    2, 2, false) \
   X(bond_fene,        2, 4, false) \
-  X(pair_14,          2, 4, false) \
+  X(pair_14,          2, 5, false) \
   X(angle_harmonic,   3, 2, false) \
   X(angle_charmm,     3, 4, false) \
   X(angle_cosine,     3, 1, false) \

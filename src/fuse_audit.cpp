@@ -67,7 +67,8 @@ bool LAMMPS_NS::fuse_runs_without_pairs(LAMMPS *lmp)
   const Pair *pair = lmp->force->pair;
   if (pair && fuse_class_name(*pair) != "PairZero") return false;
   const auto families = FuseFamily::all(lmp);
-  return std::any_of(families.begin(), families.end(), [](const auto &family) { return family->has_fused_style(); });
+  return std::any_of(families.begin(), families.end(),
+                     [](const auto &family) { return family->has_fused_style(); });
 }
 
 std::vector<std::string> LAMMPS_NS::fuse_stock_forces(LAMMPS *lmp)
@@ -76,7 +77,8 @@ std::vector<std::string> LAMMPS_NS::fuse_stock_forces(LAMMPS *lmp)
   std::vector<std::string> found;
   const auto &drivers = FuseSession::of(lmp)->drivers;
   const std::string obstacle = force->pair ? fuse_pair_obstacle(lmp) : "";
-  if (!obstacle.empty() && std::any_of(drivers.begin(), drivers.end(), std::mem_fn(&FuseDriver::pair_style)))
+  if (!obstacle.empty() &&
+      std::any_of(drivers.begin(), drivers.end(), std::mem_fn(&FuseDriver::pair_style)))
     found.push_back("the stock pair style runs, because " + obstacle);
   else if (force->pair && !FuseDriver::of_pair_style(lmp) && !fuse_runs_without_pairs(lmp))
     found.push_back(fmt::format("pair style {} is stock code", force->pair_style));
@@ -97,9 +99,11 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   std::vector<std::string> found = fuse_stock_forces(lmp);
   if (!force->pair && !fuse_runs_without_pairs(lmp)) found.emplace_back("there is no pair style");
   if (force->pair && !force->pair->compute_flag) found.emplace_back("pair_modify compute is no");
-  if (force->kspace && !force->kspace->compute_flag) found.emplace_back("kspace_modify compute is no");
+  if (force->kspace && !force->kspace->compute_flag)
+    found.emplace_back("kspace_modify compute is no");
   if (!FuseFamily::all(lmp).empty()) {
-    if (lmp->atom->molecular == Atom::TEMPLATE) found.emplace_back("the topology is in molecule templates");
+    if (lmp->atom->molecular == Atom::TEMPLATE)
+      found.emplace_back("the topology is in molecule templates");
     for (const Compute *compute : lmp->modify->get_compute_by_style("^centroid/stress/atom"))
       found.push_back(fmt::format("compute {} needs the stock code of bonded styles", compute->id));
   }

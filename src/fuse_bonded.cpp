@@ -11,7 +11,8 @@
 
 using namespace LAMMPS_NS;
 
-FuseBonded::FuseBonded(LAMMPS *lmp, FuseStyle self) : instance(lmp), self(self), session(FuseSession::activate(lmp))
+FuseBonded::FuseBonded(LAMMPS *lmp, FuseStyle self) :
+    instance(lmp), self(self), session(FuseSession::activate(lmp))
 {
 }
 
@@ -21,7 +22,8 @@ bool FuseBonded::compute_fused(int eflag, int vflag)
   Pair *pair = instance->force->pair;
   FuseFamily family = FuseFamily::alone(self, instance);
   // Only stock code splits a term's virial about its center, or shows a pair to a compute.
-  if (vflag & VIRIAL_CENTROID || (ends().weight && pair && pair->num_tally_compute) || !family.stock_code().empty())
+  if (vflag & VIRIAL_CENTROID || (ends().weight && pair && pair->num_tally_compute) ||
+      !family.stock_code().empty())
     return false;
 
   FuseTermSets found;
@@ -33,8 +35,16 @@ bool FuseBonded::compute_fused(int eflag, int vflag)
     // A pair style that takes its virial from the forces has done so by now.
     if (set.kind == fuse::TermKind::pair_14 && vflag & VIRIAL_FDOTR) pair->vflag_global = 1;
     const FuseTallies tallies(found.recipients[n].front());
-    fuse::cpu::TermAtoms atoms{{}, {}, {}, tallies.atom_energy, {}, 3, 6, 0,
-                               atom->nlocal + (instance->force->newton_bond ? atom->nghost : 0), nullptr};
+    fuse::cpu::TermAtoms atoms{{},
+                               {},
+                               {},
+                               tallies.atom_energy,
+                               {},
+                               3,
+                               6,
+                               0,
+                               atom->nlocal + (instance->force->newton_bond ? atom->nghost : 0),
+                               nullptr};
     for (int k = 0; k < 3 && set.count(); k++) {
       atoms.x[k] = atom->x[0] + k;
       atoms.f[k] = atom->f[0] + k;
@@ -43,9 +53,11 @@ bool FuseBonded::compute_fused(int eflag, int vflag)
 
     double totals[fuse::SUMS] = {};
     std::vector<fuse::Trouble> troubles;
-    fuse::cpu::add_terms(set, set.records.data(), set.count(), atoms, fuse_tally_for(eflag, vflag), totals, troubles);
+    fuse::cpu::add_terms(set, set.records.data(), set.count(), atoms, fuse_tally_for(eflag, vflag),
+                         totals, troubles);
     tallies.add(totals);
-    for (fuse::Trouble &trouble : troubles) trouble = {static_cast<int>(n), trouble.term, instance->update->ntimestep, trouble.value};
+    for (fuse::Trouble &trouble : troubles)
+      trouble = {static_cast<int>(n), trouble.term, instance->update->ntimestep, trouble.value};
     found.report(troubles, atom->tag, atom->nlocal, instance);
     session->count_kernel(set.info().name, FuseSession::ON_HOST);
   }

@@ -26,9 +26,10 @@ using FuseTermRows = std::optional<std::vector<FuseTermRow>>;
 
 // CHARMM's pair between the ends of a dihedral, as in formula/bonds.h.
 struct FuseEnds {
-  const double *weight = nullptr;    // by type of dihedral; null for other styles
+  const double *weight = nullptr;                   // by type of dihedral; null for other styles
   double **repel = nullptr, **attract = nullptr;    // by types of atom
   double inv6_product = 0.0, inv3_product = 0.0;    // of the radii of a force switch
+  double fade = 0.0;
 };
 
 // A style that has such ends overloads this.
@@ -86,7 +87,10 @@ template <class Stock> class FusedBonded final : public Stock, public FuseBonded
     Stock::write_data(file);
   }
 
-  FuseTermRows rows(int type) const override { return fuse_rows_of(static_cast<const Stock &>(*this), type); }
+  FuseTermRows rows(int type) const override
+  {
+    return fuse_rows_of(static_cast<const Stock &>(*this), type);
+  }
   FuseEnds ends() const override { return fuse_ends_of(static_cast<const Stock &>(*this)); }
 };
 

@@ -31,8 +31,8 @@ void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mi
     for (const std::string &line : driver->summary()) details += "  " + line + '\n';
   }
   for (const auto &[name, counts] : session.kernels)
-    details += fmt::format("  kernel: {} ran {} times in the engine and {} on LAMMPS's arrays\n", name,
-                           counts[FuseSession::IN_ENGINE], counts[FuseSession::ON_HOST]);
+    details += fmt::format("  kernel: {} ran {} times in the engine and {} on LAMMPS's arrays\n",
+                           name, counts[FuseSession::IN_ENGINE], counts[FuseSession::ON_HOST]);
   for (const std::string &remark : session.remarks) details += "  " + remark + '\n';
   for (const std::string &obstacle : session.obstacles)
     details += "  held back: " + obstacle + '\n';

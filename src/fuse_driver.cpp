@@ -46,7 +46,8 @@ FuseDriver *FuseDriver::of_pair_style(LAMMPS *lmp)
   if (name == "PairHybrid" || name == "PairHybridOverlay") {
     const auto *hybrid = static_cast<PairHybrid *>(top);
     // pair_modify can give the part settings that only the hybrid style applies.
-    if (hybrid->nstyles != 1 || hybrid->special_lj[0] || hybrid->special_coul[0] || !hybrid->styles[0]->compute_flag)
+    if (hybrid->nstyles != 1 || hybrid->special_lj[0] || hybrid->special_coul[0] ||
+        !hybrid->styles[0]->compute_flag)
       return nullptr;
     top = hybrid->styles[0];
   }
@@ -61,7 +62,8 @@ void FuseDriver::open_engine()
     fused = false;
     backend_key.clear();
     arranged.reset();
-    backend = std::make_unique<FuseEngine>(fuse_open_engine(session->settings, session->rank_on_node, lmp));
+    backend = std::make_unique<FuseEngine>(
+        fuse_open_engine(session->settings, session->rank_on_node, lmp));
     arranged = std::make_unique<FuseLists>(lmp, *backend->engine);
     backend_key = key;
   }
@@ -123,7 +125,8 @@ void FuseDriver::load_potential()
 
   const std::size_t ntypes = atom->ntypes;
   constexpr double TYPICAL_TEMPERATURE = 100.0;
-  potential = std::make_unique<fuse::Potential>(ntypes, neighbor->skin, force->boltz * TYPICAL_TEMPERATURE);
+  potential =
+      std::make_unique<fuse::Potential>(ntypes, neighbor->skin, force->boltz * TYPICAL_TEMPERATURE);
   std::vector<bool> listed = serves;
   for (int n = 0; n < neighbor->nex_type && pair; n++) {
     const auto [i, j] = std::minmax(neighbor->ex1_type[n], neighbor->ex2_type[n]);
@@ -132,14 +135,16 @@ void FuseDriver::load_potential()
 
   FuseInteraction both{force->qqrd2e * std::pow(fuse_charge_unit(lmp), 2)};
   // Hydrogens have cores far smaller than they ever come to other atoms.
-  const double least_size = atom->q_flag && std::string(update->unit_style) != "lj" ? force->angstrom : 0.0;
+  const double least_size =
+      atom->q_flag && std::string(update->unit_style) != "lj" ? force->angstrom : 0.0;
   for (int i = 0; i < atom->ntypes && pair; i++)
     for (int j = i; j < atom->ntypes; j++) {
       if (!serves[i * ntypes + j]) continue;
       style->describe(i + 1, j + 1, both);
       const double cutsq = listed[i * ntypes + j] ? pair->cutsq[i + 1][j + 1] : 0.0;
       if (both.vdw.size > 0.0) both.vdw.size = std::max(both.vdw.size, least_size);
-      for (fuse::PairEntry *side : {&both.vdw, &both.coulomb}) side->cutsq = std::min(side->cutsq, cutsq);
+      for (fuse::PairEntry *side : {&both.vdw, &both.coulomb})
+        side->cutsq = std::min(side->cutsq, cutsq);
       potential->set(fuse::VDW, i, j, both.vdw);
       potential->set(fuse::COULOMB, i, j, both.coulomb);
       potential->list_within(i, j, cutsq);
@@ -148,7 +153,8 @@ void FuseDriver::load_potential()
   if (pair) sites = both.water ? std::make_unique<FuseWater>(*both.water) : nullptr;
 
   // Even a site at no distance is a site.
-  if (std::exchange(is_new_run, false)) choice->guess(*potential, sites ? std::max(sites->distance, 1e-300) : 0.0, session->settings);
+  if (std::exchange(is_new_run, false))
+    choice->guess(*potential, sites ? std::max(sites->distance, 1e-300) : 0.0, session->settings);
   arranged->set_potential(*potential, choice->rule, sites.get());
 }
 
@@ -181,7 +187,8 @@ void FuseDriver::evaluate(Precision precision, int eflag, int vflag, FuseMesh *m
   fuse::Planner planner(engine(), true);
   planner.set_precision(precision);
   const FuseStyles pairs = mesh || !pair ? FuseStyles() : FuseStyles{pair};
-  FuseSweeps(lmp, *this, planner, eflag, vflag, mesh ? FuseStyles{force->kspace} : pairs).add_forces(pairs, mesh, false);
+  FuseSweeps(lmp, *this, planner, eflag, vflag, mesh ? FuseStyles{force->kspace} : pairs)
+      .add_forces(pairs, mesh, false);
   planner.end_for_host();
   if (fetches) fetch(fuse::FORCE);
 }
@@ -268,9 +275,11 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh)
     if (precision == Precision::Mixed && !mesh) {
       const FuseTallies sums(self_style);
       const bool finite = fuse_all_finite(buffer.data(), buffer.size()) &&
-          (!sums.energy || std::isfinite(*sums.energy)) && (!sums.virial || fuse_all_finite(sums.virial, 6));
+          (!sums.energy || std::isfinite(*sums.energy)) &&
+          (!sums.virial || fuse_all_finite(sums.virial, 6));
       // Only sites make ranks wait for each other within an evaluation.
-      if (sites ? fuse_on_any_rank(!finite, lmp) : !finite) evaluate(precision = Precision::Double, eflag, vflag, mesh, true);
+      if (sites ? fuse_on_any_rank(!finite, lmp) : !finite)
+        evaluate(precision = Precision::Double, eflag, vflag, mesh, true);
     }
     if (update->setupflag && !mesh) overlapping = fetched_forces_are_extreme();
     double *const f = fuse_flat(atom->f);
@@ -283,7 +292,8 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh)
 void FuseDriver::store_stock_name_in_restart(FILE *file) const
 {
   const std::string name = force->pair_match_ptr(pair);
-  fuse_store_stock_name_in_restart(force->pair == pair ? utils::strip_style_suffix(name, lmp) : name, file);
+  fuse_store_stock_name_in_restart(
+      force->pair == pair ? utils::strip_style_suffix(name, lmp) : name, file);
 }
 
 void FuseDriver::store_stock_name_in_data(FILE *file) const
@@ -293,7 +303,8 @@ void FuseDriver::store_stock_name_in_data(FILE *file) const
 
 double FuseDriver::memory_usage() const
 {
-  return (backend ? engine().host_bytes() : 0.0) + static_cast<double>(buffer.capacity() * sizeof(double));
+  return (backend ? engine().host_bytes() : 0.0) +
+      static_cast<double>(buffer.capacity() * sizeof(double));
 }
 
 const std::string &FuseDriver::device() const
@@ -311,7 +322,8 @@ std::vector<std::string> FuseDriver::summary() const
   for (const std::string &line : {choice->describe(), arranged->describe_halo()})
     if (!line.empty()) lines.push_back(line);
   if (session->settings.precision == "mixed" && !arranged->suits_mixed())
-    lines.emplace_back("held back: the range of lengths or energies is too wide for mixed precision");
+    lines.emplace_back(
+        "held back: the range of lengths or energies is too wide for mixed precision");
   if (!backend->passed_over.empty())
     lines.push_back("held back: no GPU works (" + backend->passed_over + ")");
   return lines;

@@ -35,12 +35,16 @@ FuseFamily::FuseFamily(LAMMPS *lmp, Hybrid *hybrid, Base *style, const char *nam
 std::optional<FuseFamily> FuseFamily::by_index(std::size_t index, LAMMPS *lmp)
 {
   const Force &f = *lmp->force;
-  if (index == BONDS && f.bond) return FuseFamily(lmp, dynamic_cast<BondHybrid *>(f.bond), f.bond, f.bond_style);
-  if (index == ANGLES && f.angle) return FuseFamily(lmp, dynamic_cast<AngleHybrid *>(f.angle), f.angle, f.angle_style);
+  if (index == BONDS && f.bond)
+    return FuseFamily(lmp, dynamic_cast<BondHybrid *>(f.bond), f.bond, f.bond_style);
+  if (index == ANGLES && f.angle)
+    return FuseFamily(lmp, dynamic_cast<AngleHybrid *>(f.angle), f.angle, f.angle_style);
   if (index == DIHEDRALS && f.dihedral)
-    return FuseFamily(lmp, dynamic_cast<DihedralHybrid *>(f.dihedral), f.dihedral, f.dihedral_style);
+    return FuseFamily(lmp, dynamic_cast<DihedralHybrid *>(f.dihedral), f.dihedral,
+                      f.dihedral_style);
   if (index == IMPROPERS && f.improper)
-    return FuseFamily(lmp, dynamic_cast<ImproperHybrid *>(f.improper), f.improper, f.improper_style);
+    return FuseFamily(lmp, dynamic_cast<ImproperHybrid *>(f.improper), f.improper,
+                      f.improper_style);
   return {};
 }
 
@@ -61,7 +65,9 @@ FuseFamily FuseFamily::alone(const FuseStyle &style, LAMMPS *lmp)
 {
   FuseFamily family = around(style, lmp);
   std::vector<Member> &members = family.members;
-  members.erase(std::remove_if(members.begin(), members.end(), [&](const Member &one) { return one.style != style; }), members.end());
+  members.erase(std::remove_if(members.begin(), members.end(),
+                               [&](const Member &one) { return one.style != style; }),
+                members.end());
   family.top = style;
   family.member_of_type = nullptr;
   return family;
@@ -73,18 +79,31 @@ FuseFamily::Arrays FuseFamily::arrays() const
   const Neighbor &n = *lmp->neighbor;
   switch (top.index()) {
     case BONDS:
-      return {"bond", 2, a.nbondtypes, a.num_bond, a.bond_type, {nullptr, a.bond_atom}, n.bondlist, n.nbondlist};
+      return {"bond",     2,          a.nbondtypes, a.num_bond, a.bond_type, {nullptr, a.bond_atom},
+              n.bondlist, n.nbondlist};
     case ANGLES:
-      return {"angle", 3, a.nangletypes, a.num_angle, a.angle_type,
-              {a.angle_atom1, a.angle_atom2, a.angle_atom3}, n.anglelist, n.nanglelist};
+      return {"angle",       3,
+              a.nangletypes, a.num_angle,
+              a.angle_type,  {a.angle_atom1, a.angle_atom2, a.angle_atom3},
+              n.anglelist,   n.nanglelist};
     case DIHEDRALS:
-      return {"dihedral", 4, a.ndihedraltypes, a.num_dihedral, a.dihedral_type,
+      return {"dihedral",
+              4,
+              a.ndihedraltypes,
+              a.num_dihedral,
+              a.dihedral_type,
               {a.dihedral_atom1, a.dihedral_atom2, a.dihedral_atom3, a.dihedral_atom4},
-              n.dihedrallist, n.ndihedrallist};
+              n.dihedrallist,
+              n.ndihedrallist};
     default:
-      return {"improper", 4, a.nimpropertypes, a.num_improper, a.improper_type,
+      return {"improper",
+              4,
+              a.nimpropertypes,
+              a.num_improper,
+              a.improper_type,
               {a.improper_atom1, a.improper_atom2, a.improper_atom3, a.improper_atom4},
-              n.improperlist, n.nimproperlist};
+              n.improperlist,
+              n.nimproperlist};
   }
 }
 
@@ -98,7 +117,8 @@ std::string FuseFamily::stock_code() const
 {
   const Arrays data = arrays();
   for (const Member &member : members)
-    if (!member.fused && !member.is_zero) return fmt::format("{} style {} is stock code", data.kind, member.name);
+    if (!member.fused && !member.is_zero)
+      return fmt::format("{} style {} is stock code", data.kind, member.name);
   for (int type = 1; type <= data.ntypes; type++) {
     const Member *member = member_for(type);
     if (member && member->fused && !member->fused->rows(type))
@@ -109,7 +129,8 @@ std::string FuseFamily::stock_code() const
 
 bool FuseFamily::has_fused_style() const
 {
-  return std::any_of(members.begin(), members.end(), [](const Member &member) { return member.fused; });
+  return std::any_of(members.begin(), members.end(),
+                     [](const Member &member) { return member.fused; });
 }
 
 FuseStyles FuseFamily::styles() const
@@ -135,7 +156,8 @@ void FuseFamily::declare(FuseTermSets &sets)
   for (int type = 1; type <= ntypes; type++) {
     const Member *member = member_for(type);
     if (!member || !member->fused) continue;
-    const FuseStyles recipients = member->style == top ? FuseStyles{top} : FuseStyles{member->style, top};
+    const FuseStyles recipients =
+        member->style == top ? FuseStyles{top} : FuseStyles{member->style, top};
     for (const FuseTermRow &row : member->fused->rows(type).value_or(std::vector<FuseTermRow>())) {
       const int set = sets.set_for(row.kind, recipients);
       places[type].push_back({set, sets.add_row(set, row.coefficients.data())});
@@ -172,12 +194,14 @@ void FuseFamily::add_term(int type, const int *indexes, const int *types, const 
   const int two[] = {indexes[0], indexes[3]}, i = types[two[0]], j = types[two[1]];
   const double weight = pair.weight[type];
   const double repel = weight * pair.repel[i][j], attract = weight * pair.attract[i][j];
-  const double row[] = {repel, attract, repel / 12.0 * pair.inv6_product - attract / 6.0 * pair.inv3_product,
-                        weight * lmp->force->qqrd2e * charges[two[0]] * charges[two[1]]};
+  const double row[] = {repel, attract,
+                        repel / 12.0 * pair.inv6_product - attract / 6.0 * pair.inv3_product,
+                        weight * lmp->force->qqrd2e * charges[two[0]] * charges[two[1]], pair.fade};
   sets.add(ends_set, two, sets.add_row(ends_set, row));
 }
 
-void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms, FuseTermSets &sets)
+void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
+                     FuseTermSets &sets)
 {
   add_term(term.types[0], indexes, atoms.types, atoms.charges, sets);
 }

@@ -24,7 +24,8 @@ class FuseFamily final : public FuseTermSource {
 
   void declare(FuseTermSets &sets) override;
   void list(std::vector<FuseHeldTerm> &held) const override;
-  void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms, FuseTermSets &sets) override;
+  void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
+           FuseTermSets &sets) override;
   // Adds the terms of LAMMPS's own list, which has the right images.
   void add_listed(FuseTermSets &sets);
 
@@ -52,11 +53,13 @@ class FuseFamily final : public FuseTermSource {
     int **listed, nlisted;
   };
 
-  template <class Hybrid, class Base> FuseFamily(LAMMPS *lmp, Hybrid *hybrid, Base *style, const char *name);
+  template <class Hybrid, class Base>
+  FuseFamily(LAMMPS *lmp, Hybrid *hybrid, Base *style, const char *name);
   static std::optional<FuseFamily> by_index(std::size_t index, LAMMPS *lmp);
   Arrays arrays() const;
   const Member *member_for(int type) const;
-  void add_term(int type, const int *indexes, const int *types, const double *charges, FuseTermSets &sets) const;
+  void add_term(int type, const int *indexes, const int *types, const double *charges,
+                FuseTermSets &sets) const;
 
   LAMMPS *lmp;
   FuseStyle top;

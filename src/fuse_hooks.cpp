@@ -189,8 +189,9 @@ void FuseHooks::call(int hook)
     if (!is_called(actor, hook)) continue;
     Fix *fix = actor.fix;
     // Stages make no per-atom virial, though constraints do, so on those steps the stock code adds the force.
-    const bool per_atom_virial = hook == POST_FORCE && !(actor.hooks & PRE_NEIGHBOR) && fix->virial_peratom_flag &&
-        fix->thermo_virial && queue.vflag & (VIRIAL_ATOM | VIRIAL_CENTROID);
+    const bool per_atom_virial = hook == POST_FORCE && !(actor.hooks & PRE_NEIGHBOR) &&
+        fix->virial_peratom_flag && fix->thermo_virial &&
+        queue.vflag & (VIRIAL_ATOM | VIRIAL_CENTROID);
     if (actor.role == Role::Reader) {
       read(fuse_reader_is_due(fix, lmp) ? actor.needs : FuseNeeds::Clock,
            [fix] { fix->end_of_step(); });

@@ -20,16 +20,23 @@ struct FuseInteraction {
 
   template <class Stock> void set_lj_cut(const Stock &stock, int i, int j, double cutsq)
   {
-    vdw = {"lj_cut", cutsq, lj_size(stock, i, j),
-           {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}, {stock.offset[i][j], 0, 1}}, {}};
+    vdw = {"lj_cut",
+           cutsq,
+           lj_size(stock, i, j),
+           {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}, {stock.offset[i][j], 0, 1}},
+           {}};
   }
   template <class Stock> void set_lj_charmm(const Stock &stock, int i, int j)
   {
-    vdw = {"lj_charmm", stock.cut_ljsq, lj_size(stock, i, j), {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}},
+    vdw = {"lj_charmm",
+           stock.cut_ljsq,
+           lj_size(stock, i, j),
+           {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}},
            fading(stock.cut_lj_innersq, stock.cut_ljsq)};
   }
 
-  void set_coulomb(const char *formula, double cutsq, std::vector<fuse::Coefficient> shared = {}, double scale = 1.0)
+  void set_coulomb(const char *formula, double cutsq, std::vector<fuse::Coefficient> shared = {},
+                   double scale = 1.0)
   {
     coulomb = {formula, cutsq, std::sqrt(cutsq), {{scale * strength, 1, 1}}, std::move(shared)};
   }
@@ -38,7 +45,10 @@ struct FuseInteraction {
     set_coulomb("coul_long", stock.cut_coulsq, {{stock.g_ewald, -1, 0}}, scale);
     limit_screening(stock.g_ewald);
   }
-  void limit_screening(double g) { coulomb.suits_float = g * coulomb.size <= fuse::EWALD_FIT_RANGE; }
+  void limit_screening(double g)
+  {
+    coulomb.suits_float = g * coulomb.size <= fuse::EWALD_FIT_RANGE;
+  }
 
   template <class Stock> static double lj_size(const Stock &stock, int i, int j)
   {

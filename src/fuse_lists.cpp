@@ -12,7 +12,8 @@
 using namespace LAMMPS_NS;
 using fuse::Precision;
 
-void FuseLists::set_potential(const fuse::Potential &potential, const fuse::SplitRule &rule, const FuseWater *sites)
+void FuseLists::set_potential(const fuse::Potential &potential, const fuse::SplitRule &rule,
+                              const FuseWater *sites)
 {
   parts.set_potential(potential, rule);
   water = sites ? std::optional(*sites) : std::nullopt;
@@ -47,7 +48,8 @@ bool FuseLists::has_halo() const
 std::string FuseLists::obstacle() const
 {
   if (!self_contained)
-    return "the box is thinner than cutoff plus skin or very tilted, or an atom is outside its sub-domain";
+    return "the box is thinner than cutoff plus skin or very tilted, or an atom is outside its "
+           "sub-domain";
   return has_all_terms ? "" : "a bonded term lacks an atom, or spans nearly half the box";
 }
 
@@ -76,7 +78,8 @@ bool FuseLists::find_terms(const double *x)
 
   std::vector<double> plain = charges;
   for (double &charge : plain) charge *= fuse_charge_unit(lmp);
-  FuseAtoms atoms{lmp, has_halo() ? &halo : nullptr, static_cast<int>(types.size()), types.data(), plain.data()};
+  FuseAtoms atoms{lmp, has_halo() ? &halo : nullptr, static_cast<int>(types.size()), types.data(),
+                  plain.data()};
   atoms.learn_ids();
   if (water) fuse_add_sites(*water, atoms, term_sets);
   const bool whole = !bonded || bonded->add_terms(atoms, x, term_sets);
@@ -90,7 +93,8 @@ bool FuseLists::connect(const fuse::Frame &box)
 {
   constexpr int MOST_TRIES = 12;
   const bool for_terms = water || !topology.expired();
-  const double least = reach > 0.0 || !for_terms ? reach : std::max(neighbor->cutneighmax, comm->cutghostuser);
+  const double least =
+      reach > 0.0 || !for_terms ? reach : std::max(neighbor->cutneighmax, comm->cutghostuser);
   if (update->setupflag || !for_terms) layer = 0.0;
   for (int tries = 1;; tries++) {
     const double wanted = std::max(least, layer);
@@ -110,7 +114,9 @@ void FuseLists::arrange(Precision wanted)
   frame = fuse_box_frame(lmp);
   // An engine that finds periodic images itself saves a third of the atoms and pairs.
   self_contained = fuse::images_suffice(frame, reach);
-  if (self_contained) self_contained = comm->nprocs > 1 ? connect(frame) : fuse::holds_all(frame, x, atom->nlocal, reach);
+  if (self_contained)
+    self_contained =
+        comm->nprocs > 1 ? connect(frame) : fuse::holds_all(frame, x, atom->nlocal, reach);
 
   std::vector<double> positions;
   if (has_halo()) {
@@ -144,12 +150,14 @@ void FuseLists::load(const double *x, Precision wanted)
     links = fuse_links(lmp, has_halo() ? nlocal : count);
     if (has_halo()) halo.extend(links.atoms);
     // A ghost's special neighbors stay on its own rank.
-    for (std::size_t i = nlocal; i < links.atoms.size(); i++) links.atoms[i].first_special = links.atoms[i].nspecial = 0;
+    for (std::size_t i = nlocal; i < links.atoms.size(); i++)
+      links.atoms[i].first_special = links.atoms[i].nspecial = 0;
     if (!links.has_rules && links.specials.empty()) links.atoms.clear();
   }
 
   const int most = engine.max_atoms(!links.atoms.empty());
-  if (count > most) error->one(FLERR, "FUSE holds at most {} atoms per rank on this device; use more ranks", most);
+  if (count > most)
+    error->one(FLERR, "FUSE holds at most {} atoms per rank on this device; use more ranks", most);
   floats_suffice = !fuse_on_any_rank(!parts.suits_mixed(frame), lmp);
   parts.arrange(engine, atoms, charged ? charges.data() : nullptr, frame, std::move(links),
                 floats_suffice ? wanted : Precision::Double);
@@ -200,7 +208,9 @@ void FuseLists::follow_changes(Precision wanted)
   if (!changed) return;
 
   copy_labels();
-  const bool stand = !retyped && parts.update(types.data(), charged ? charges.data() : nullptr, static_cast<int>(types.size()));
+  const bool stand = !retyped &&
+      parts.update(types.data(), charged ? charges.data() : nullptr,
+                   static_cast<int>(types.size()));
   floats_suffice &= parts.suits_mixed(frame);
   potential_is_new = false;
   if (!by_type || !fuse_on_any_rank(!stand, lmp)) return;
@@ -227,6 +237,6 @@ void FuseLists::report_troubles()
 std::string FuseLists::describe_halo() const
 {
   if (!listed || !has_halo()) return {};
-  return fmt::format("halo: rank 0 sends {} bytes in {} messages a step", 3 * sizeof(double) * halo.sent.size(),
-                     halo.message_count());
+  return fmt::format("halo: rank 0 sends {} bytes in {} messages a step",
+                     3 * sizeof(double) * halo.sent.size(), halo.message_count());
 }

@@ -12,9 +12,13 @@ namespace LAMMPS_NS {
 // Keeps an engine's atoms, ghosts, lists and terms in step with LAMMPS's. Calls are collective.
 class FuseLists : protected Pointers {
  public:
-  FuseLists(LAMMPS *lmp, fuse::Engine &engine) : Pointers(lmp), engine(engine), halo(lmp), stock_relay(lmp) {}
+  FuseLists(LAMMPS *lmp, fuse::Engine &engine) :
+      Pointers(lmp), engine(engine), halo(lmp), stock_relay(lmp)
+  {
+  }
 
-  void set_potential(const fuse::Potential &potential, const fuse::SplitRule &rule, const FuseWater *water);
+  void set_potential(const fuse::Potential &potential, const fuse::SplitRule &rule,
+                     const FuseWater *water);
   // The engine has these terms too, for as long as they exist.
   void set_topology(const std::shared_ptr<FuseTopology> &next) { topology = next; }
 

@@ -4,8 +4,8 @@
 #include "atom_vec.h"
 #include "comm.h"
 #include "domain.h"
-#include "fuse_host_data.h"
 #include "fuse_driver.h"
+#include "fuse_host_data.h"
 #include "fuse_lists.h"
 #include "modify.h"
 #include "neighbor.h"
@@ -125,8 +125,7 @@ void FuseMirror::add_crossings()
 bool FuseMirror::reneighbor()
 {
   const fuse::Frame frame = fuse_box_frame(lmp);
-  if (lmp->comm->nprocs > 1 || domain->nonperiodic == 2 ||
-      !driver.lists().fits(frame))
+  if (lmp->comm->nprocs > 1 || domain->nonperiodic == 2 || !driver.lists().fits(frame))
     return false;
   const unsigned wrapped = USES_X | (frame.flow_group ? USES_V : 0);
   to_engine(wrapped);

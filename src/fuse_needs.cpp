@@ -225,6 +225,7 @@ bool LAMMPS_NS::fuse_output_needs_ghosts(LAMMPS *lmp)
     return !OWNED_ONLY.has(fuse_class_name(*style));
   };
   // fix halt can measure bonds.
-  return (lmp->atom->molecular && !lmp->modify->get_fix_by_style("^halt").empty()) || std::any_of(computes.begin(), computes.end(), reads_ghosts) ||
+  return (lmp->atom->molecular && !lmp->modify->get_fix_by_style("^halt").empty()) ||
+      std::any_of(computes.begin(), computes.end(), reads_ghosts) ||
       std::any_of(lmp->output->dump, lmp->output->dump + lmp->output->ndump, reads_ghosts);
 }

@@ -21,7 +21,7 @@ constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda
                                 {"strict", &FuseSettings::strict, "no yes"},
                                 {"tune", &FuseSettings::tune, "on off"},
                                 {"split", &FuseSettings::split, "auto on off"},
-{"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
+                                {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
                                 {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
                                 {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"},
                                 {"cells", &FuseSettings::cells, "auto dense sparse"},
@@ -34,7 +34,8 @@ std::string spelled_as_listed(const std::string &word, const std::string &choice
   const bool yes = word == "yes" || word == "on" || word == "true" || word == "1";
   const bool no = word == "no" || word == "off" || word == "false" || word == "0";
   if (choices == "no yes" && (yes || no)) return yes ? "yes" : "no";
-  if ((choices == "on off" || choices == "off on" || choices == "auto on off") && (yes || no)) return yes ? "on" : "off";
+  if ((choices == "on off" || choices == "off on" || choices == "auto on off") && (yes || no))
+    return yes ? "on" : "off";
   return word;
 }
 

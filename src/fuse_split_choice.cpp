@@ -9,7 +9,8 @@
 
 using namespace LAMMPS_NS;
 
-void FuseSplitChoice::guess(const fuse::Potential &potential, double site_distance, const FuseSettings &settings)
+void FuseSplitChoice::guess(const fuse::Potential &potential, double site_distance,
+                            const FuseSettings &settings)
 {
   const bool misses_no_pair = neighbor->every == 1 && neighbor->delay <= 1 && !neighbor->build_once;
   rule = {settings.split == "on" || site_distance > 0.0, misses_no_pair, site_distance};
@@ -24,11 +25,13 @@ void FuseSplitChoice::guess(const fuse::Potential &potential, double site_distan
     by_type[atom->type[i]]++;
     mine[fuse::COULOMB] += atom->q[i] != 0.0;
   }
-  for (int type = 1; type <= atom->ntypes; type++) mine[fuse::VDW] += by_type[type] * potential.acts_on(fuse::VDW, type - 1);
+  for (int type = 1; type <= atom->ntypes; type++)
+    mine[fuse::VDW] += by_type[type] * potential.acts_on(fuse::VDW, type - 1);
   MPI_Allreduce(mine, all, fuse::SIDES, MPI_DOUBLE, MPI_SUM, world);
 
   // A side's loop alone, over one with both sides, and what the copies cost.
-  const double ALONE[] = {potential.has(fuse::VDW) ? 0.55 : 0.0, potential.has(fuse::VDW) ? 0.75 : 1.0};
+  const double ALONE[] = {potential.has(fuse::VDW) ? 0.55 : 0.0,
+                          potential.has(fuse::VDW) ? 0.75 : 1.0};
   double cost = 0.05;
   for (const fuse::Side side : {fuse::VDW, fuse::COULOMB}) {
     if (!potential.has(side)) continue;
@@ -36,8 +39,8 @@ void FuseSplitChoice::guess(const fuse::Potential &potential, double site_distan
     const double reach = potential.only(side, rule.own_cutoffs ? 0.0 : -1.0).reach();
     cost += ALONE[side] * share * share * std::pow(reach / potential.reach(), 3);
   }
-  kind = fmt::format("{} {} {} {} {:.1f}", potential.name(), settings.engine_key(), settings.precision,
-                     std::ilogb(static_cast<double>(atom->natoms) + 1.0), cost);
+  kind = fmt::format("{} {} {} {} {:.1f}", potential.name(), settings.engine_key(),
+                     settings.precision, std::ilogb(static_cast<double>(atom->natoms) + 1.0), cost);
   // Where nearly every atom has both sides at one cutoff, there is nothing to gain.
   constexpr double HOPELESS = 1.3;
   is_open = settings.tune == "on" && cost < HOPELESS;
@@ -70,5 +73,7 @@ std::string FuseSplitChoice::describe() const
   if (reason.empty()) return {};
   const bool measured = is_open && gains.count(kind);
   return fmt::format("split: {}, {}", rule.splits ? "on" : "off",
-                     measured ? fmt::format("since split pairs ran {:.2f} times as fast", gains.at(kind)) : reason);
+                     measured
+                         ? fmt::format("since split pairs ran {:.2f} times as fast", gains.at(kind))
+                         : reason);
 }

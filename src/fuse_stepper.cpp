@@ -10,14 +10,14 @@
 #include "force.h"
 #include "fuse_audit.h"
 #include "fuse_collectives.h"
-#include "fuse_host_data.h"
+#include "fuse_driver.h"
 #include "fuse_family.h"
+#include "fuse_host_data.h"
 #include "fuse_lists.h"
 #include "fuse_mesh.h"
 #include "fuse_mirror.h"
-#include "fuse_sweeps.h"
-#include "fuse_driver.h"
 #include "fuse_session.h"
+#include "fuse_sweeps.h"
 #include "improper.h"
 #include "kspace.h"
 #include "math_extra.h"
@@ -89,7 +89,8 @@ void FuseStepper::begin(bool after_setup)
   if (driver) {
     if (!after_setup) driver->follow_host(driver->step_precision());
     driver->lists().reload_terms();
-    if (std::string why = driver->lists().obstacle(); !why.empty()) obstacles.push_back(std::move(why));
+    if (std::string why = driver->lists().obstacle(); !why.empty())
+      obstacles.push_back(std::move(why));
   }
   fuse_enforce_strict(session, lmp);
   for (FuseDriver *each : session.drivers)
@@ -125,7 +126,8 @@ void FuseStepper::enter_engine()
   for (const auto &family : FuseFamily::all(lmp))
     for (const FuseStyle &style : family->styles()) all_styles.push_back(style);
   queue.add_constraints = [this](Fix *fix, const fuse::Vec3 &share) {
-    FuseSweeps(lmp, *driver, queue.planner, verlet.eflag, verlet.vflag, {fix}).add_constraints(share);
+    FuseSweeps(lmp, *driver, queue.planner, verlet.eflag, verlet.vflag, {fix})
+        .add_constraints(share);
   };
 }
 
@@ -185,9 +187,10 @@ bool FuseStepper::needs_new_lists()
   const bool dangerous = neighbor->ago == std::max(neighbor->every, neighbor->delay);
   // A device would stand idle until the answer came back. Nothing in a quiet step in a fixed box
   // depends on the rebuild before the forces run, so they can be queued first.
-  const bool ends_in_pairs = !mesh && hooks.terms.empty() && !driver->split().is_split() && !driver->split().parts()[0].potential->name().empty();
-  if (mirror->runs_ahead() && ends_in_pairs && comm->nprocs == 1 && !queue.observed && !domain->box_change &&
-      !driver->is_overlapping()) {
+  const bool ends_in_pairs = !mesh && hooks.terms.empty() && !driver->split().is_split() &&
+      !driver->split().parts()[0].potential->name().empty();
+  if (mirror->runs_ahead() && ends_in_pairs && comm->nprocs == 1 && !queue.observed &&
+      !domain->box_change && !driver->is_overlapping()) {
     presumed = true;
     mirror->presume_lists([this, dangerous, step = update->ntimestep] {
       const FuseOverride back_then(update->ntimestep, step);
@@ -271,7 +274,8 @@ void FuseStepper::forces_in_engine()
   driver->count(driver->step_precision());
   // The arrays for per-atom tallies cover the ghosts, whose number must then stay as it is.
   if (fuse_tally_for(eflag, vflag) == fuse::Tally::PerAtom) mirror->restore_ghosts();
-  FuseSweeps(lmp, *driver, queue.planner, eflag, vflag, eflag || vflag ? all_styles : FuseStyles()).add_forces(pair_styles, mesh, true);
+  FuseSweeps(lmp, *driver, queue.planner, eflag, vflag, eflag || vflag ? all_styles : FuseStyles())
+      .add_forces(pair_styles, mesh, true);
 }
 
 void FuseStepper::forces_on_host()

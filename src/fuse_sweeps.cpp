@@ -45,8 +45,10 @@ FuseMesh *FuseMesh::of(LAMMPS *lmp)
   return style && style->mesh().obstacle().empty() ? &style->mesh() : nullptr;
 }
 
-FuseSweeps::FuseSweeps(LAMMPS *lmp, FuseDriver &driver, fuse::Planner &planner, int eflag, int vflag, FuseStyles styles) :
-    Pointers(lmp), driver(driver), planner(planner), eflag(eflag), vflag(vflag),
+FuseSweeps::FuseSweeps(LAMMPS *lmp, FuseDriver &driver, fuse::Planner &planner, int eflag,
+                       int vflag, FuseStyles styles) :
+    Pointers(lmp),
+    driver(driver), planner(planner), eflag(eflag), vflag(vflag),
     uncleared(std::make_shared<FuseStyles>(std::move(styles)))
 {
 }
@@ -77,17 +79,20 @@ void FuseSweeps::add(fuse::Evaluation forces, const FuseStyles &recipients, Fini
   forces.tally = recipients.empty() ? fuse::Tally::None : fuse_tally_for(eflag, vflag);
   if (forces.tally == fuse::Tally::None) return planner.add_forces(forces);
 
-  planner.add_forces(forces, [&driver = driver, atom = atom, uncleared = uncleared, eflag = eflag, vflag = vflag,
-                              on_sites = forces.on_sites, recipients, finish = std::move(finish)](const double *totals) {
-    for (const FuseStyle &style : std::exchange(*uncleared, {})) fuse_start_tallies(style, eflag, vflag);
-    for (const FuseStyle &style : recipients) {
-      const FuseTallies tallies(style);
-      tallies.add(totals);
-      add_per_atom(driver, fuse::ENERGY, on_sites, atom, tallies.atom_energy);
-      add_per_atom(driver, fuse::VIRIAL, on_sites, atom, tallies.atom_virial);
-    }
-    if (finish) finish(totals);
-  });
+  planner.add_forces(forces,
+                     [&driver = driver, atom = atom, uncleared = uncleared, eflag = eflag,
+                      vflag = vflag, on_sites = forces.on_sites, recipients,
+                      finish = std::move(finish)](const double *totals) {
+                       for (const FuseStyle &style : std::exchange(*uncleared, {}))
+                         fuse_start_tallies(style, eflag, vflag);
+                       for (const FuseStyle &style : recipients) {
+                         const FuseTallies tallies(style);
+                         tallies.add(totals);
+                         add_per_atom(driver, fuse::ENERGY, on_sites, atom, tallies.atom_energy);
+                         add_per_atom(driver, fuse::VIRIAL, on_sites, atom, tallies.atom_virial);
+                       }
+                       if (finish) finish(totals);
+                     });
   // The next sweep would replace the per-atom tallies.
   if (forces.tally == fuse::Tally::PerAtom) planner.wait();
 }
@@ -149,7 +154,9 @@ void FuseSweeps::gather_mesh(FuseMesh &mesh, const fuse::Evaluation &gather)
 {
   const double *inv = gather.mesh.h_inv;
   add(gather, {force->kspace},
-      [&mesh, volume = 1.0 / (inv[0] * inv[1] * inv[2])](const double *totals) { mesh.finish(totals, volume); });
+      [&mesh, volume = 1.0 / (inv[0] * inv[1] * inv[2])](const double *totals) {
+        mesh.finish(totals, volume);
+      });
 }
 
 // The forces so far are all on sites.
@@ -180,7 +187,8 @@ void FuseSweeps::add_forces(const FuseStyles &pair_styles, FuseMesh *mesh, bool 
   const std::vector<fuse::Split::Part> &parts = driver.split().parts();
   const auto add_parts = [&](bool on_sites) {
     for (int n = static_cast<int>(parts.size()) - 1; n >= 0 && !pair_styles.empty(); n--)
-      if (!parts[n].potential->name().empty() && on_sites == (sites && parts[n].potential->has(fuse::COULOMB)))
+      if (!parts[n].potential->name().empty() &&
+          on_sites == (sites && parts[n].potential->has(fuse::COULOMB)))
         add_part(n, pair_styles);
   };
   if (sites) {
@@ -191,7 +199,7 @@ void FuseSweeps::add_forces(const FuseStyles &pair_styles, FuseMesh *mesh, bool 
   if (with_terms) add_terms(false);
   add_parts(false);
   if (mesh && !sites) gather_mesh(*mesh, on_mesh);
-  
+
   if (!has_forces) add_nothing();
 }
 

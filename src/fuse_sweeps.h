@@ -16,7 +16,8 @@ class FuseMesh;
 class FuseSweeps : protected Pointers {
  public:
   // `styles` are all whose results are to be new.
-  FuseSweeps(LAMMPS *lmp, FuseDriver &driver, fuse::Planner &planner, int eflag, int vflag, FuseStyles styles);
+  FuseSweeps(LAMMPS *lmp, FuseDriver &driver, fuse::Planner &planner, int eflag, int vflag,
+             FuseStyles styles);
 
   // The pairs' results go to `pair_styles`, of which there are none if only the mesh is wanted.
   void add_forces(const FuseStyles &pair_styles, FuseMesh *mesh, bool with_terms);

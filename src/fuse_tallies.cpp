@@ -18,7 +18,8 @@ FuseTallies::FuseTallies(const FuseStyle &style)
       [this](auto *stock) {
         using Stock = std::remove_pointer_t<decltype(stock)>;
         if constexpr (std::is_same_v<Stock, Pair>) {
-          if (stock->eflag_global) std::tie(energy, coulomb) = std::pair(&stock->eng_vdwl, &stock->eng_coul);
+          if (stock->eflag_global)
+            std::tie(energy, coulomb) = std::pair(&stock->eng_vdwl, &stock->eng_coul);
         } else if constexpr (!std::is_same_v<Stock, Fix>) {
           if (stock->eflag_global) energy = &stock->energy;
         }

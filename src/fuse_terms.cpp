@@ -48,24 +48,27 @@ int FuseTermSets::add_row(int set, const double *coefficients)
   return static_cast<int>(table.size() / width) - 1;
 }
 
-void FuseTermSets::report(std::vector<fuse::Trouble> troubles, const tagint *ids, int nlocal, LAMMPS *lmp) const
+void FuseTermSets::report(std::vector<fuse::Trouble> troubles, const tagint *ids, int nlocal,
+                          LAMMPS *lmp) const
 {
   // Two threads, or a step that was run again, can find the same one.
   const auto key = [](const fuse::Trouble &one) { return std::tie(one.step, one.set, one.term); };
-  std::sort(troubles.begin(), troubles.end(), [&](const auto &a, const auto &b) { return key(a) < key(b); });
+  std::sort(troubles.begin(), troubles.end(),
+            [&](const auto &a, const auto &b) { return key(a) < key(b); });
   troubles.erase(std::unique(troubles.begin(), troubles.end(),
                              [&](const auto &a, const auto &b) { return key(a) == key(b); }),
                  troubles.end());
 
   Error *error = lmp->error;
   for (const fuse::Trouble &trouble : troubles) {
-    if (trouble.set == FUSE_MESH_TROUBLE) error->one(FLERR, "Out of range atoms - cannot compute PPPM");
+    if (trouble.set == FUSE_MESH_TROUBLE)
+      error->one(FLERR, "Out of range atoms - cannot compute PPPM");
     const fuse::TermSet &set = sets[trouble.set];
     const int *atoms = &set.records[static_cast<std::size_t>(trouble.term) * set.width()];
     if (atoms[0] >= nlocal) continue;
     if (set.kind == fuse::TermKind::bond_fene) {
-      error->warning(FLERR, "FENE bond too long: {} {} {} {}", trouble.step, ids[atoms[0]], ids[atoms[1]],
-                     std::sqrt(std::abs(trouble.value)));
+      error->warning(FLERR, "FENE bond too long: {} {} {} {}", trouble.step, ids[atoms[0]],
+                     ids[atoms[1]], std::sqrt(std::abs(trouble.value)));
       if (trouble.value < 0.0) error->one(FLERR, "Bad FENE bond");
     } else {
       if (trouble.value < 0.0) error->one(FLERR, "Shake determinant = 0.0");
@@ -85,7 +88,8 @@ bool is_compact(const fuse::Frame &box, const double *x, const int *indexes, int
   for (int a = 0; a < count; a++) {
     fuse::to_fraction(&box, x + std::size_t{3} * indexes[a], to);
     for (int k = 0; k < 3; k++)
-      compact &= !box.wraps[k] || std::abs(to[k] - from[k] - std::rint(to[k] - from[k])) < NEARLY_HALF;
+      compact &=
+          !box.wraps[k] || std::abs(to[k] - from[k] - std::rint(to[k] - from[k])) < NEARLY_HALF;
   }
   return compact;
 }
@@ -127,13 +131,15 @@ bool FuseTopology::add_terms(const FuseAtoms &atoms, const double *x, FuseTermSe
 
 void LAMMPS_NS::fuse_add_sites(const FuseWater &water, const FuseAtoms &atoms, FuseTermSets &sets)
 {
-  const int both[] = {sets.set_for(fuse::TermKind::site_offset, {}), sets.set_for(fuse::TermKind::site_force, {})};
+  const int both[] = {sets.set_for(fuse::TermKind::site_offset, {}),
+                      sets.set_for(fuse::TermKind::site_force, {})};
   const double weight = 0.5 * water.share;
   for (const int set : both) sets.add_row(set, &weight);
 
   const int nlocal = atoms.lmp->atom->nlocal;
   const auto add = [&](int oxygen, int first_owned) {
-    const int group[] = {atoms.find(atoms.ids[oxygen] + 1), oxygen, atoms.find(atoms.ids[oxygen] + 2)};
+    const int group[] = {atoms.find(atoms.ids[oxygen] + 1), oxygen,
+                         atoms.find(atoms.ids[oxygen] + 2)};
     if (group[0] < 0 || group[2] < 0) atoms.lmp->error->one(FLERR, "TIP4P hydrogen is missing");
     if (atoms.types[group[0]] != water.hydrogen || atoms.types[group[2]] != water.hydrogen)
       atoms.lmp->error->one(FLERR, "TIP4P hydrogen has incorrect atom type");

@@ -44,7 +44,8 @@ class FuseTermSets {
     records.push_back(row);
   }
   // Gives LAMMPS's own warnings and errors.
-  void report(std::vector<fuse::Trouble> troubles, const tagint *ids, int nlocal, LAMMPS *lmp) const;
+  void report(std::vector<fuse::Trouble> troubles, const tagint *ids, int nlocal,
+              LAMMPS *lmp) const;
 
   std::vector<fuse::TermSet> sets;
   std::vector<FuseStyles> recipients;    // by set
@@ -64,7 +65,8 @@ class FuseTermSource {
   virtual void declare(FuseTermSets &sets) = 0;
   // Appends the terms that the owned atoms keep. Each is listed on one rank.
   virtual void list(std::vector<FuseHeldTerm> &held) const = 0;
-  virtual void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms, FuseTermSets &sets) = 0;
+  virtual void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
+                   FuseTermSets &sets) = 0;
 };
 
 // All terms of a run in an engine.

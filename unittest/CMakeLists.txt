@@ -13,7 +13,7 @@ function(fuse_test_program name)
   add_executable(${name} ${ARGN})
   fuse_configure(${name})
   set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-  add_dependencies(${name} fuseplugin fuse_styles)
+  add_dependencies(${name} fuseplugin)
 endfunction()
 
 # fuse_test(NAME [ENV VARIABLE=value...] [LABEL label] COMMAND words...)
@@ -30,8 +30,9 @@ endfunction()
 
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
-                  test_ranks.cpp)
+                  test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
+target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 
 # The engine finds its device modules beside the binary that holds it.
 fuse_test_program(test_kernels test_kernels.cpp test_planner.cpp test_lists.cpp)
@@ -45,31 +46,31 @@ if(TARGET CUDA::nvrtc)
   target_compile_definitions(test_kernels PRIVATE FUSE_HAVE_NVRTC)
 endif()
 
-set(upstream "${FUSE_LAMMPS_DIR}/unittest/force-styles")
-add_library(upstream_tester OBJECT "${upstream}/test_pair_style.cpp" "${upstream}/test_main.cpp"
-            "${upstream}/test_config_reader.cpp" "${upstream}/error_stats.cpp" "${upstream}/yaml_writer.cpp")
-target_include_directories(upstream_tester SYSTEM PUBLIC "${upstream}")
-target_compile_definitions(upstream_tester PRIVATE "TEST_INPUT_FOLDER=${upstream}/tests")
-target_compile_options(upstream_tester PRIVATE -O0 -w)
-target_link_libraries(upstream_tester PUBLIC tested_lammps PkgConfig::YAML)
-fuse_test_program(test_reference test_reference.cpp)
-target_link_libraries(test_reference PRIVATE upstream_tester)
+include(references.cmake)
 
 fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*)
 fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*:LaneTuner.*)
 fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*:Stencils.*:IndexChecks.*)
+foreach(model spce tip4p)
+  fuse_test(long_runs_of_${model} COMMAND test_styles --gtest_filter=LongWaterRuns.*/${model})
+endforeach()
 fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
 
 foreach(device cpu opencl cuda)
   foreach(precision mixed double)
     set(way ${device}_${precision})
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
-        # Each number of ranks gets the cases that it can add most to.
+    # Each number of ranks gets the cases that it can add most to.
     set(slow *reduce*:*simd*:*threads_3*:*threads_4*:Tuning*:*Conserve*:Ensembles*)
+    set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way})
     set(filter_2 */${way}*-${slow})
     set(filter_3 Agreement*/${way}*:Random*/${way}:Ranks*/${way}*-${slow})
     set(filter_4 Agreement*/${way}_*tilted*:RandomSystems*/${way}:Ranks*/${way}*-${slow})
     set(filter_8 Ranks*/${way}*)
+    if(device STREQUAL cpu)
+      string(PREPEND filter_3 ${molecules}:)
+      string(PREPEND filter_8 ${molecules}:)
+    endif()
     foreach(ranks 2 3 4 8)
       fuse_test(${way}_${ranks}_ranks LABEL ${device}
                 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_styles>
@@ -77,15 +78,7 @@ foreach(device cpu opencl cuda)
       set_tests_properties(${way}_${ranks}_ranks PROPERTIES PROCESSORS 2)
     endforeach()
     fuse_test(${way}_lists LABEL ${device} COMMAND test_kernels --gtest_filter=Lists.*/${way}*)
-foreach(reference mol-pair-lj_cut mol-pair-hybrid-overlay mol-pair-hybrid_multiple)
-      file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
-      fuse_test(${way}_${reference} LABEL ${device}
-                ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off"
-                COMMAND test_reference "${upstream}/tests/${reference}.yaml"
-                        --gtest_filter=Fuse.*:PairStyle.plain:PairStyle.extract)
-      set_tests_properties(${way}_${reference} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot use device"
-                           WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
-    endforeach()
+    fuse_test_references(${device} ${precision})
   endforeach()
 endforeach()
 

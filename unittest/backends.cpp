@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <regex>
+#include <sstream>
 
 std::string Backend::name() const
 {
@@ -87,4 +88,18 @@ testing::AssertionResult ran_fused(const std::string &output, const Backend &bac
   if (backend.threads > 1) wanted += ".*, " + std::to_string(backend.threads) + " threads";
   if (std::regex_search(summary, std::regex(wanted))) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "wanted\n" << wanted << "\nbut the summary is\n" << summary;
+}
+
+testing::AssertionResult ran_kernels(const std::string &output, const std::string &names,
+                                     const std::string &mode)
+{
+  const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));
+  std::istringstream words(names);
+  for (std::string name; words >> name;) {
+    const std::string wanted = "kernel: " + name +
+        (mode == "host" ? "\\w* ran ([1-9]|.* and ([2-9]|\\d\\d+) on)" : "\\w* ran [1-9]");
+    if (!std::regex_search(summary, std::regex(wanted)))
+      return testing::AssertionFailure() << name << " did not run:\n" << summary;
+  }
+  return testing::AssertionSuccess();
 }

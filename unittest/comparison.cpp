@@ -2,6 +2,8 @@
 
 #include "atom.h"
 #include "domain.h"
+#include "force.h"
+#include "kspace.h"
 #include "output.h"
 #include "thermo.h"
 
@@ -21,7 +23,7 @@ const char *const TALLIES = R"(
   compute stress all stress/atom NULL virial
   compute sums all reduce sum c_energy c_stress[1]
   compute virial all pressure NULL virial
-  thermo_style custom step atoms temp pe pxx vol nbuild ndanger c_virial[*] c_sums[*]
+  thermo_style custom step atoms temp pe evdwl ecoul elong ebond eangle edihed eimp pxx vol nbuild ndanger c_virial[*] c_sums[*]
   thermo_modify lost ignore
   thermo 25
 )";
@@ -31,15 +33,15 @@ double double_error(double extent)
   return DOUBLE_ERROR * extent / 10.0;
 }
 
-void copy_box(const LAMMPS_NS::Domain &from, LAMMPS_NS::Domain &to)
+void copy_box(const LAMMPS_NS::Domain &from, LAMMPS_NS::Domain &to, double margin)
 {
   std::copy_n(from.boxlo, 3, to.boxlo);
   std::copy_n(from.boxhi, 3, to.boxhi);
   std::tie(to.xy, to.xz, to.yz) = std::tie(from.xy, from.xz, from.yz);
   // Set-up would drop the atoms that have crossed a wall since the last rebuild.
   for (int k = 0; k < 3; k++) {
-    to.boxlo[k] -= from.periodicity[k] ? 0.0 : 3.0;
-    to.boxhi[k] += from.periodicity[k] ? 0.0 : 3.0;
+    to.boxlo[k] -= from.periodicity[k] ? 0.0 : margin;
+    to.boxhi[k] += from.periodicity[k] ? 0.0 : margin;
   }
   to.set_global_box();
   to.set_local_box();
@@ -57,9 +59,13 @@ void expect_same_forces(Simulation &fused, Simulation &stock, const Backend &bac
   auto ours = fused.thermo(), theirs = stock.thermo();
   // Sums can cancel, so their errors are measured against the size of their terms.
   const double atoms = theirs["Atoms"], per_atom = stock->output->thermo->normflag ? 1.0 : atoms;
-  EXPECT_NEAR(ours["PotEng"], theirs["PotEng"],
-              (backend.is_mixed() ? MIXED_ENERGY_ERROR : double_error(extent)) * per_atom *
-                  rms(stock.per_atom("energy")));
+  const double energies = per_atom * rms(stock.per_atom("energy"));
+  for (const char *term :
+       {"PotEng", "E_vdwl", "E_coul", "E_long", "E_bond", "E_angle", "E_dihed", "E_impro"})
+    EXPECT_NEAR(ours.at(term), theirs.at(term),
+                (backend.is_mixed() ? MIXED_ENERGY_ERROR : double_error(extent)) *
+                    std::max(energies, std::abs(theirs[term])))
+        << term;
   const double virial = rms(stock.per_atom("stress")) * atoms;
   for (int n = 1; n <= 6; n++) {
     const std::string column = "c_virial[" + std::to_string(n) + "]";
@@ -107,11 +113,18 @@ void expect_same_as_stock(const Case &test, const Backend &backend)
   Simulation stock(Simulation::PLAIN), fused(Simulation::FUSED, backend.threads);
   const std::string script = test.script + TALLIES + test.run;
   stock.run(script);
-  ASSERT_TRUE(ran_fused(fused.run(backend.command() + script), backend, test.mode));
+  const std::string output = fused.run(backend.command() + script);
+  ASSERT_TRUE(ran_fused(output, backend, test.mode));
+  EXPECT_TRUE(ran_kernels(output, test.kernels, test.mode));
   expect_same_trajectory(fused, stock, backend, test.extent);
   if (!test.lists_are_complete) return;
   stock.set_positions(fused.per_atom("x"));
-  copy_box(*fused->domain, *stock->domain);
+  const LAMMPS_NS::KSpace *mesh = stock->force->kspace;
+  copy_box(*fused->domain, *stock->domain, mesh ? 0.0 : 3.0);
+  // A set-up would choose these anew for the box.
+  if (mesh)
+    stock.run(fmt::format("kspace_modify gewald {} mesh {} {} {}", mesh->g_ewald, mesh->nx_pppm,
+                          mesh->ny_pppm, mesh->nz_pppm));
   stock.run("run 0");
   expect_same_forces(fused, stock, backend, test.extent);
 }

@@ -15,6 +15,8 @@ struct Case {
   bool lists_are_complete = true;
   // The size of the coordinates, in atom diameters. Stock's own rounding grows with it.
   double extent = 10.0;
+  // Those that have to run besides the pairs', such as "pppm bond_fene".
+  std::string kernels{};
 };
 
 std::ostream &operator<<(std::ostream &out, const Case &test);

@@ -33,6 +33,10 @@ std::string from_first_rank(std::string text)
 
 }    // namespace
 
+// Stock PPPM calls this when it drops a transform, which frees what the plans of another instance
+// still use. Tests that have only one instance keep FFTW's own.
+extern "C" void fftw_cleanup_threads() {}
+
 Simulation::Simulation(Suffix suffix, int threads, MPI_Comm ranks)
 {
   LAMMPS::argv words = {"lmp", "-log", "none", "-screen", "none", "-nocite"};

@@ -85,9 +85,9 @@ void expect_exact_sums(Device &device, const Variant &variant)
   on_sums.write(sums);
   const auto program = cached_program(device.runtime(), macro_source(variant));
   program->kernel("sum_entries")
-      ->launch(
-          blocks, FUSE_BLOCK,
-          {sizes, PairArgs{1, 1, 1, 1, {}, 1, 0}, *on_lists, *on_lengths, *on_answers, *on_sums});
+      ->launch(blocks, FUSE_BLOCK,
+               {sizes, PairArgs{1, 1, 1, 1, {}, {}, 1, 0, 0, 0}, *on_lists, *on_lengths,
+                *on_answers, *on_sums});
   on_answers.read(answers.data(), sizeof(double) * answers.size());
   on_sums.read(sums.data(), sizeof(double) * sums.size());
 
@@ -152,6 +152,13 @@ struct CountingRuntime final : Runtime {
     return nullptr;
   }
   void finish() override {}
+  std::unique_ptr<Transform> transform(const int *, int, std::size_t, bool) override
+  {
+    return nullptr;
+  }
+  void fork() override {}
+  void leave_side() noexcept override {}
+  void join() override {}
 };
 
 TEST(KernelCache, CompilesOnlyWhatItHasNotKept)
@@ -232,24 +239,42 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
                           k < static_cast<int>(std::size(STAGE_TABLE)));
     return stages;
   };
+  // The two lists of formula/potentials.h, with a side left out.
+  using Sides = std::vector<std::tuple<std::string, int, bool>>;
+  const Sides vdw{{"lj_cut", 0, true},
+                  {"lj_charmm", 2, false},
+                  {"lj_charmmfsw", 4, false},
+                  {"lj_class2", 0, false},
+                  {"buck", 0, true},
+                  {"lj_cut", 0, false},
+                  {"", 0, true}};
+  const Sides coulomb{{"", 0, true},          {"coul_cut", 0, false},   {"coul_debye", 1, true},
+                      {"coul_long", 1, true}, {"coul_charmm", 2, true}, {"coul_dsf", 3, true}};
   int files = 0;
   for (const auto &[path, text] : embedded_files()) {
     if (std::filesystem::path(path).extension() != ".cl") continue;
     files++;
     // The periods are such that twelve variants meet each value of a switch, and most pairs.
-    for (int n = 0; n < (path.find("/pa") != std::string::npos ? 12 : 4); n++) {
-      const Variant variant{std::filesystem::path(path).filename(),
-                            n % 2 ? Precision::Mixed : Precision::Double,
+    const std::string file = std::filesystem::path(path).filename();
+    const bool of_terms = file == "terms.cl", has_stages = file == "pair.cl" || file == "pass.cl";
+    const int variants = of_terms         ? std::size(TERM_TABLE)
+        : has_stages || file == "mesh.cl" ? 12
+                                          : 4;
+    for (int n = 0; n < variants; n++) {
+      const Variant variant{file,
+                            n % 2 && !of_terms ? Precision::Mixed : Precision::Double,
                             n / 2 % 2 ? Shuffles::Cuda : Shuffles::None,
                             n % 5 >= 2,
                             n % 7 % 3 != 1,
-                            "lj_cut",
-                            1 << n / 2,
+                            {vdw[n % vdw.size()], coulomb[n / 2 % coulomb.size()]},
+                            1 << n / 2 % 6,
                             static_cast<Tally>(n % 5 % 4),
                             stages_of(n),
                             n % 8 > 2,
                             n % 3 > 0,
-                            n % 4 > 1};
+                            n % 4 > 1,
+                            static_cast<TermKind>(n),
+                            2 + n / 2};
       SCOPED_TRACE(path + "\n" + variant_header(variant));
       std::string log;
       EXPECT_FALSE(nvrtc_compile(kernel_source(variant), 90, log).empty());

@@ -120,7 +120,8 @@ class Lists : public testing::TestWithParam<Way> {
       }
       engine = make_gpu_engine(std::move(runtime), {0, Reduction::Auto, false, way.layout});
     }
-    potential.set(0, 0, CUTOFF * CUTOFF, 1.0, {{48.0, 12, 1}, {24.0, 6, 1}, {0.0, 0, 1}});
+    potential.set(VDW, 0, 0,
+                  {"lj_cut", CUTOFF * CUTOFF, 1.0, {{48.0, 12, 1}, {24.0, 6, 1}, {0.0, 0, 1}}, {}});
     engine->set_potential(potential);
   }
 
@@ -133,7 +134,7 @@ class Lists : public testing::TestWithParam<Way> {
                                                              : Precision::Double);
   }
 
-  Potential potential{"lj_cut", 1, SKIN, 1.0};
+  Potential potential{1, SKIN, 1.0};
   std::unique_ptr<Engine> engine;
 };
 

@@ -1,24 +1,31 @@
-// Puts LAMMPS's own pair-style tester, which is linked in unchanged, under the suffix.
+// Puts one of LAMMPS's own force-style testers, which is linked in unchanged, under the suffix.
+#include "atom.h"
 #include "lammps.h"
 #include "test_main.h"
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <cstdlib>
 
 using LAMMPS_NS::LAMMPS;
 
-// From the tester.
+// From the tester. That of fixes takes its steps in init_lammps(), and its flag is for rRESPA.
 LAMMPS *init_lammps(LAMMPS::argv &args, const TestConfig &cfg, bool newton);
-void run_lammps(LAMMPS *lmp);
+[[gnu::weak]] void run_lammps(LAMMPS *lmp);
 void cleanup_lammps(LAMMPS *&lmp, const TestConfig &cfg);
 
 namespace {
 
+std::string setting(const char *name)
+{
+  const char *value = getenv(name);
+  return value ? value : "";
+}
+
 bool is_mixed()
 {
-  const char *options = getenv("FUSE_OPTIONS");
-  return options && std::string(options).find("mixed") != std::string::npos;
+  return setting("FUSE_OPTIONS").find("mixed") != std::string::npos;
 }
 
 class UnderTheSuffix : public testing::Environment {
@@ -29,24 +36,51 @@ class UnderTheSuffix : public testing::Environment {
     test_config.epsilon *= is_mixed() ? 5e8 : 10.0;
   }
 };
-
 const testing::Environment *const ENVIRONMENT =
     testing::AddGlobalTestEnvironment(new UnderTheSuffix);
 
-// The tester's comparisons would pass with the stock style too.
+// The RMS error of the forces, over the RMS force.
+double force_error(const LAMMPS *lmp, const std::vector<coord_t> &reference)
+{
+  double errors = 0.0, squares = 0.0;
+  for (int i = 0; i < lmp->atom->nlocal; i++) {
+    const coord_t &wanted = reference.at(lmp->atom->tag[i]);
+    const double *f = lmp->atom->f[i];
+    errors += std::pow(std::hypot(f[0] - wanted.x, f[1] - wanted.y, f[2] - wanted.z), 2);
+    squares += std::pow(std::hypot(wanted.x, wanted.y, wanted.z), 2);
+  }
+  return std::sqrt(errors / squares);
+}
+
+// The tester's comparisons would pass with the stock style too. FUSE has no Coulomb tables, so this
+// test alone is for references that were made with them.
 TEST(Fuse, KernelRuns)
 {
-  LAMMPS::argv args = {"PairStyle", "-log", "none", "-nocite"};
+  LAMMPS::argv args = {"Style", "-log", "none", "-nocite"};
   testing::internal::CaptureStdout();
-  LAMMPS *lmp = init_lammps(args, test_config, true);
-  if (lmp) run_lammps(lmp);
+  LAMMPS *lmp = init_lammps(args, test_config, run_lammps != nullptr);
   const bool started = lmp;
+  double errors[2] = {};
+  if (lmp && run_lammps) {
+    errors[0] = force_error(lmp, test_config.init_forces);
+    run_lammps(lmp);
+    errors[1] = force_error(lmp, test_config.run_forces);
+  }
   cleanup_lammps(lmp, test_config);
   const std::string output = testing::internal::GetCapturedStdout();
   ASSERT_TRUE(started) << "the reference needs a style that this LAMMPS lacks";
-  EXPECT_THAT(output,
-              testing::HasSubstr(is_mixed() ? "ran 4 times in mixed and 1 in double"
-                                            : "ran 0 times in mixed and 5 in double"));
+  EXPECT_THAT(errors, testing::Each(testing::Lt(1e-5)));
+
+  const std::string kernel = setting("FUSE_TEST_KERNEL");
+  const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));
+  std::string wanted =
+      is_mixed() ? "ran 4 times in mixed and 1 in double" : "ran 0 times in mixed and 5 in double";
+  // A stock style beside the tested one leaves the atoms in LAMMPS's arrays.
+  if (!kernel.empty())
+    wanted = "kernel: " + kernel +
+        " ran ([345] times in the engine|0 times in the engine and 5 .* style [a-z/]+ is stock "
+        "code)";
+  EXPECT_THAT(summary, testing::ContainsRegex(wanted));
 }
 
 }    // namespace

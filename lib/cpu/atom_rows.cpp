@@ -135,7 +135,8 @@ template <class T> const T *AtomRows::charges()
   auto &[sorted, current] = std::get<Charges<T>>(charge_by_slot);
   sorted.reserve(padded());
   for (int s = 0; s < count && !current; s++)
-    sorted[s] = labels[ROW_INDEX][s] < 0 ? T{} : static_cast<T>(charge_by_index[labels[ROW_INDEX][s]]);
+    sorted[s] =
+        labels[ROW_INDEX][s] < 0 ? T{} : static_cast<T>(charge_by_index[labels[ROW_INDEX][s]]);
   current = true;
   return sorted.data();
 }
@@ -149,7 +150,8 @@ void AtomRows::follow(AtomRows &whole, const std::vector<int> &members, bool on_
     for (int s = begin; s < end; s++) {
       const int from = there[members[index[index[s] < 0 ? s - s % CLUSTER : s]]];
       for (int k = 0; k < 3; k++)
-        state[ROW_X + k][s] = whole.state[ROW_X + k][from] + (on_sites ? whole.offsets[k][from] : 0.0);
+        state[ROW_X + k][s] =
+            whole.state[ROW_X + k][from] + (on_sites ? whole.offsets[k][from] : 0.0);
     }
   });
 }
@@ -174,7 +176,8 @@ void AtomRows::share(const Vec3 &factors)
     const double *__restrict inverse_mass = state[ROW_INVERSE_MASS].data();
     const auto [of_v, of_a, of_f] = factors;
     for (int k = 0; k < 3; k++) {
-      const double *__restrict v = state[ROW_V + k].data(), *__restrict f = answers[ROW_F + k].data();
+      const double *__restrict v = state[ROW_V + k].data(),
+                               *__restrict f = answers[ROW_F + k].data();
       double *__restrict out = shared[k].data();
       for (int s = begin; s < end; s++)
         out[s] = of_f != 0.0 ? of_f * f[s] : of_v * v[s] + of_a * inverse_mass[s] * f[s];

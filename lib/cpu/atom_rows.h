@@ -67,7 +67,10 @@ class AtomRows {
     ZeroedArray<T> sorted;
     bool current = false;
   };
-  void forget_sorted_charges() { std::get<0>(charge_by_slot).current = std::get<1>(charge_by_slot).current = false; }
+  void forget_sorted_charges()
+  {
+    std::get<0>(charge_by_slot).current = std::get<1>(charge_by_slot).current = false;
+  }
   template <class T> void permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source);
   std::size_t padded() const;
 

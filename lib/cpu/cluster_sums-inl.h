@@ -47,7 +47,8 @@ template <class T, Tally TALLY> class ClusterSums {
   }
 
   // `parts` gives the finished Pairs of each part. Cluster j takes the reaction unless it is a ghost.
-  template <class Parts> HWY_INLINE void add_tile(T *wide, std::size_t j, bool reacts, const Parts &parts)
+  template <class Parts>
+  HWY_INLINE void add_tile(T *wide, std::size_t j, bool reacts, const Parts &parts)
   {
     T *HWY_RESTRICT theirs = wide + j * (ROWS * WIDE<T>);
     V reaction[S::SIDES][ROWS];
@@ -160,7 +161,7 @@ HWY_INLINE void walk_block(const ForceInput<T> &in, const BlockList &list, const
     tiles.add(i, run, end, tile, own);
     tile = end[-1].end;
     run = end;
-    own.store_own(wide + static_cast<std::size_t>(i) * (rows_for(TALLY) * WIDE<T>));
+    own.store_own(wide + static_cast<std::size_t>(i) * (rows_for(TALLY) * WIDE<T>) );
     if constexpr (TALLY != Tally::None) own.add_terms(sums);
   }
 

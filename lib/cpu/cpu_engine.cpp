@@ -14,7 +14,9 @@ namespace {
 
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(int threads, CellLayout layout) : layout(layout), pairs(threads, layout), terms(threads) {}
+  CpuEngine(int threads, CellLayout layout) : layout(layout), pairs(threads, layout), terms(threads)
+  {
+  }
 
   // Padding can make four slots of an atom, and slots are counted in an int.
   int max_atoms(bool) const override { return (1 << 29) - BLOCK_SLOTS; }
@@ -76,7 +78,8 @@ double CpuEngine::host_bytes() const
 
 Engine &CpuEngine::add_part(const std::vector<int> &some)
 {
-  if (active_parts == parts.size()) parts.push_back(std::make_unique<CpuEngine>(pairs.threads, layout));
+  if (active_parts == parts.size())
+    parts.push_back(std::make_unique<CpuEngine>(pairs.threads, layout));
   parts[active_parts]->members = some;
   return *parts[active_parts++];
 }
@@ -137,8 +140,8 @@ void CpuEngine::add_other_forces(const Sweep &sweep, double *totals)
 
   switch (evaluation.force) {
     case Force::Nothing:
- return;
- case Force::Pairs: {
+      return;
+    case Force::Pairs: {
       CpuEngine &part = *parts[evaluation.which - 1];
       Sweep alone{sweep.precision, evaluation, {}, true};
       alone.forces->adds = false;
@@ -158,9 +161,11 @@ void CpuEngine::add_other_forces(const Sweep &sweep, double *totals)
       return atoms.add_moments(evaluation.on_sites, totals);
     case Force::Solve:
       // One precision at a time, since a set-up in double would otherwise triple the memory.
-      if (!mesh || mesh_precision != sweep.precision) mesh = MeshSolver::make(sweep.precision, pairs.threads);
+      if (!mesh || mesh_precision != sweep.precision)
+        mesh = MeshSolver::make(sweep.precision, pairs.threads);
       mesh_precision = sweep.precision;
-      if (!mesh->solve(evaluation, atoms)) troubles.push_back({FUSE_MESH_TROUBLE, 0, evaluation.step, -1.0});
+      if (!mesh->solve(evaluation, atoms))
+        troubles.push_back({FUSE_MESH_TROUBLE, 0, evaluation.step, -1.0});
       return;
     case Force::Gather:
       return mesh->gather(evaluation, atoms, totals);
@@ -177,7 +182,8 @@ void CpuEngine::run(const Sweep &sweep)
   add_other_forces(sweep, totals);
   std::copy_n(totals, sweep.tally_results(), results.data() + start);
   if (sweep.pass.stages.empty() && !sweep.pass.watches()) return;
-  pairs.run({sweep.precision, {}, sweep.pass, true}, results.data() + start + sweep.tally_results());
+  pairs.run({sweep.precision, {}, sweep.pass, true},
+            results.data() + start + sweep.tally_results());
 }
 
 }    // namespace

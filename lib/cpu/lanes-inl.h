@@ -41,11 +41,11 @@ template <class T> struct Lanes {
   HWY_INLINE hn::Mask<Tag> operator>(Lanes b) const { return hn::Gt(v, b.v); }
 };
 
-#define FUSE_LANES_FUNCTION(name, expression)                  \
-  template <class T> HWY_INLINE Lanes<T> name(Lanes<T> a)      \
-  {                                                            \
-    [[maybe_unused]] const typename Lanes<T>::Tag d;           \
-    return {expression};                                       \
+#define FUSE_LANES_FUNCTION(name, expression)             \
+  template <class T> HWY_INLINE Lanes<T> name(Lanes<T> a) \
+  {                                                       \
+    [[maybe_unused]] const typename Lanes<T>::Tag d;      \
+    return {expression};                                  \
   }
 FUSE_LANES_FUNCTION(sqrt, hn::Sqrt(a.v))
 FUSE_LANES_FUNCTION(fabs, hn::Abs(a.v))
@@ -168,6 +168,7 @@ template <class T> class RowPositions {
   hn::Vec<C> x[S::PARTS][3];
 
  public:
+  RowPositions() = default;
   HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift)
   {
     UNROLLED (p, S::PARTS)

@@ -69,10 +69,13 @@ struct Lookahead {
   int nrows = 0;
 };
 
+// Adds the tiles of a block to `wide`, and their sums, in the user's units, to `totals`.
+template <class T>
+using BlockLoop = void (*)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first,
+                           int last, void *wide, double *totals);
+
 template <class T> struct ForceLoops {
-  // Adds the tiles of a block to `wide`, and their sums, in the user's units, to `totals`.
-  void (*add)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first, int last,
-              void *wide, double *totals);
+  BlockLoop<T> add;
   // Moves clusters [first, last) of `wide` into rows. It adds to the first `added`, and sets the rest.
   void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, int added);
 };
@@ -82,9 +85,9 @@ template <class T> ForceLoops<T> lj_loops(const TypeTable<T> &table, Tally tally
 
 // All else collects the tiles that have a pair within the cutoff, and has each side go over them.
 // So no loop exists for a pair of sides, and no formula runs on tiles that are only in the skin.
-template <class T> decltype(ForceLoops<T>::add) batch_loop(Tally tally);
+// It sets in.sides.
 template <class T>
-SideLoop<T> side_loop(const std::string &formula, const TypeTable<T> &table, Tally tally);
+BlockLoop<T> batch_loop(const Potential &potential, Tally tally, ForceInput<T> &in);
 
 // ---- term_loops.cpp
 
@@ -93,7 +96,7 @@ struct TermAtoms {
   const double *x[3], *shared[SHARED_ROWS];
   double *f[3], *energy, *virial[6];    // the last two only for per-atom tallies
   int step, virial_step;
-  int first, last;    // the atoms that take answers
+  int first, last;     // the atoms that take answers
   const Frame *box;    // null if the atoms are already in the right images
 };
 

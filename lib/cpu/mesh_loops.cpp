@@ -78,7 +78,8 @@ template <class T, int ORDER> void spread(const MeshInput<T> &in, int first, int
 }
 
 template <class T, int ORDER>
-void gather(const MeshInput<T> &in, const T *brick, int count, const double *factors, double *const *rows)
+void gather(const MeshInput<T> &in, const T *brick, int count, const double *factors,
+            double *const *rows)
 {
   using R = Row<T, ORDER>;
   using Triples = Weights<T, ORDER, 3, MESH_OVERREACH>;
@@ -117,9 +118,9 @@ void gather(const MeshInput<T> &in, const T *brick, int count, const double *fac
   }
 }
 
-#define FUSE_FOR_ORDER(loop, T, ...)                                                   \
-  constexpr decltype(&loop<T, 2>) LOOPS[] = {loop<T, 2>, loop<T, 3>, loop<T, 4>,       \
-                                             loop<T, 5>, loop<T, 6>, loop<T, 7>};      \
+#define FUSE_FOR_ORDER(loop, T, ...)                                              \
+  constexpr decltype(&loop<T, 2>) LOOPS[] = {loop<T, 2>, loop<T, 3>, loop<T, 4>,  \
+                                             loop<T, 5>, loop<T, 6>, loop<T, 7>}; \
   LOOPS[in.order - 2](in, __VA_ARGS__)
 
 }    // namespace

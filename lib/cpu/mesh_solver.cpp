@@ -35,11 +35,11 @@ template <class T> class Solver final : public MeshSolver {
 
   std::vector<std::vector<MeshCharge<T>>> placed;    // by thread
   std::vector<int> counts;
-  ZeroedArray<T> charges, fields;        // on the brick
+  ZeroedArray<T> charges, fields;                  // on the brick
   ZeroedArray<T> spectrum, waves[3], points[3];    // on the whole mesh
-  ZeroedArray<T> pull[3];    // the factors of the forces' fields
+  ZeroedArray<T> pull[3];                          // the factors of the forces' fields
   std::vector<double> influence, exchanged;
-  
+
   std::array<double, SUMS> sums{};
 };
 
@@ -51,7 +51,8 @@ template <class T> bool Solver<T>::place_charges(const Evaluation &evaluation, A
   std::atomic<bool> on_mesh{true};
   counts.resize(threads);
   for_each_share(threads, [&](int t) {
-    const int begin = static_cast<int>(slots * t / threads), end = static_cast<int>(slots * (t + 1) / threads);
+    const int begin = static_cast<int>(slots * t / threads),
+              end = static_cast<int>(slots * (t + 1) / threads);
     const MeshShape shape = mesh;
     placed[t].resize(std::max<std::size_t>(placed[t].size(), end - begin));
     MeshCharge<T> *out = placed[t].data();
@@ -67,7 +68,10 @@ template <class T> bool Solver<T>::place_charges(const Evaluation &evaluation, A
         inside &= first[k] >= 0 && first[k] + shape.order <= brick.count[k];
       }
       if (!inside) on_mesh = false;
-      *out = {{T(place[0]), T(place[1]), T(place[2])}, T(q[s]), s, first[2],
+      *out = {{T(place[0]), T(place[1]), T(place[2])},
+              T(q[s]),
+              s,
+              first[2],
               (static_cast<std::int64_t>(first[2]) * brick.count[1] + first[1]) * row + first[0]};
       out += inside;
     }
@@ -78,13 +82,15 @@ template <class T> bool Solver<T>::place_charges(const Evaluation &evaluation, A
 
 template <class T> MeshInput<T> Solver<T>::input(int share) const
 {
-  return {placed[share].data(), counts[share], mesh.order, row, row * brick.count[1], &tables.spline};
+  return {placed[share].data(), counts[share], mesh.order, row,
+          row * brick.count[1], &tables.spline};
 }
 
 // Calls body(start in the brick, start in the whole mesh) for the brick's rows that wrap into some
 // planes of the mesh.
 template <class T>
-template <class Body> void Solver<T>::for_each_row(int first_plane, int last_plane, Body body) const
+template <class Body>
+void Solver<T>::for_each_row(int first_plane, int last_plane, Body body) const
 {
   for (std::int64_t z = 0; z < brick.count[2]; z++) {
     const std::int64_t plane = z % mesh.count[2];
@@ -103,7 +109,8 @@ template <class T> void Solver<T>::fold()
       for (int start = 0; start < brick.count[0]; start += mesh.count[0]) {
         const T *__restrict from = charges.data() + in_brick + start;
         T *__restrict to = points[0].data() + in_mesh;
-        for (int x = 0, n = std::min(mesh.count[0], brick.count[0] - start); x < n; x++) to[x] += from[x];
+        for (int x = 0, n = std::min(mesh.count[0], brick.count[0] - start); x < n; x++)
+          to[x] += from[x];
       }
     });
   });
@@ -116,7 +123,7 @@ template <class T> void Solver<T>::respond(int first_row, bool fresh, bool talli
   for_each_range(threads, mesh.count[2], [&](int first, int last) {
     const MeshShape shape = mesh;
     const T *const from = spectrum.data();
-    
+
     std::size_t n = first * (spectrum_size(shape) / shape.count[2]);
     for (int z = first; z < last; z++) {
       std::array<double, SUMS> total{};
@@ -124,7 +131,8 @@ template <class T> void Solver<T>::respond(int first_row, bool fresh, bool talli
         for (int x = 0; x < spectrum_row(shape); x++, n++) {
           const int point[3] = {x, y, z};
           double factors[ANSWER_ROWS + 2] = {};
-          mesh_response(&shape, tables.windows.data(), point, fresh, &influence[2 * n], tallies, factors);
+          mesh_response(&shape, tables.windows.data(), point, fresh, &influence[2 * n], tallies,
+                        factors);
           const double re = from[2 * n], im = from[2 * n + 1];
           for (int k = 0; k < 3 && fresh; k++) pull[k][n] = T(factors[ROW_F + k]);
           for (int k = 0; k < 3 && first_row != ROW_F; k++) {
@@ -132,7 +140,8 @@ template <class T> void Solver<T>::respond(int first_row, bool fresh, bool talli
             waves[k][2 * n + 1] = T(factors[first_row + k] * im);
           }
           const double power = spectrum_weight(&shape, point) * (re * re + im * im);
-          for (int r = 0; r < 7 && tallies; r++) total[SUM_ENERGY + r] += power * factors[ROW_ENERGY + r];
+          for (int r = 0; r < 7 && tallies; r++)
+            total[SUM_ENERGY + r] += power * factors[ROW_ENERGY + r];
         }
       by_plane[z] = total;
     }
@@ -174,15 +183,17 @@ template <class T> void Solver<T>::find_fields(int first_row)
   });
   for_each_range(threads, mesh.count[2], [&](int first, int last) {
     for_each_row(first, last, [&](std::int64_t in_brick, std::int64_t in_mesh) {
-      const T *__restrict a = points[0].data() + in_mesh, *__restrict b = points[1].data() + in_mesh,
-              *__restrict c = points[2].data() + in_mesh;
+      const T *__restrict a = points[0].data() + in_mesh,
+                          *__restrict b = points[1].data() + in_mesh,
+                          *__restrict c = points[2].data() + in_mesh;
       T *__restrict to = fields.data() + 3 * in_brick;
       for (std::ptrdiff_t x = 0; x < mesh.count[0]; x++) {
         to[3 * x] = a[x];
         to[3 * x + 1] = b[x];
         to[3 * x + 2] = c[x];
       }
-      for (int n = 3 * mesh.count[0]; n < 3 * brick.count[0]; n++) to[n] = to[n - 3 * mesh.count[0]];
+      for (int n = 3 * mesh.count[0]; n < 3 * brick.count[0]; n++)
+        to[n] = to[n - 3 * mesh.count[0]];
     });
   });
 }
@@ -194,7 +205,8 @@ template <class T> bool Solver<T>::solve(const Evaluation &evaluation, AtomRows 
   const std::optional<Brick> part = evaluation.ranks ? evaluation.ranks->brick() : std::nullopt;
   distributed = part ? evaluation.ranks : nullptr;
   const int more = mesh.order - 1;
-  brick = part.value_or(Brick{{}, {mesh.count[0] + more, mesh.count[1] + more, mesh.count[2] + more}});
+  brick =
+      part.value_or(Brick{{}, {mesh.count[0] + more, mesh.count[1] + more, mesh.count[2] + more}});
   row = brick.count[0] + (mesh.order > 4 ? 8 : 4) - mesh.order;
   const std::size_t plane = row * brick.count[1], size = plane * brick.count[2];
   charges.reserve(size);
@@ -203,7 +215,8 @@ template <class T> bool Solver<T>::solve(const Evaluation &evaluation, AtomRows 
   const bool on_mesh = place_charges(evaluation, atoms);
   for_each_range(threads, brick.count[2], [&](int first, int last) {
     std::fill(charges.data() + first * plane, charges.data() + last * plane, T{});
-    for (int share = 0; share < threads; share++) spread_charges(input(share), first, last, charges.data());
+    for (int share = 0; share < threads; share++)
+      spread_charges(input(share), first, last, charges.data());
   });
 
   if (distributed) {
@@ -232,7 +245,8 @@ template <class T> bool Solver<T>::solve(const Evaluation &evaluation, AtomRows 
   return on_mesh;
 }
 
-template <class T> void Solver<T>::gather(const Evaluation &evaluation, AtomRows &atoms, double *totals)
+template <class T>
+void Solver<T>::gather(const Evaluation &evaluation, AtomRows &atoms, double *totals)
 {
   if (evaluation.tally != Tally::None) std::copy(sums.begin(), sums.end(), totals);
   const MeshShape &shape = evaluation.mesh;

@@ -11,7 +11,8 @@ namespace fuse::cpu {
 template <class T> PairForces::Tables<T> PairForces::tables_of(const Potential &potential)
 {
   return {{potential.force_table<T>(VDW), potential.force_table<T>(COULOMB)},
-          potential.list_table<T>(), potential.longest_cutsq<T>()};
+          potential.list_table<T>(),
+          potential.longest_cutsq<T>()};
 }
 
 void PairForces::set_potential(const Potential &next)
@@ -123,13 +124,10 @@ template <class T> ForceLoops<T> PairForces::prepare(const Sweep &sweep, ForceIn
   ForceLoops<T> loops = lj_loops(own.force[VDW], evaluation.tally);
   if (potential.formula(VDW) == "lj_cut" && !potential.has(COULOMB)) return loops;
 
-  loops.add = batch_loop<T>(evaluation.tally);
   in.coulomb_table = &own.force[COULOMB];
   in.charges = potential.has(COULOMB) ? atoms.charges<T>() : nullptr;
   in.longest_cutsq = own.longest_cutsq;
-  for (const Side side : {VDW, COULOMB})
-    if (potential.has(side))
-      in.sides[side] = side_loop(potential.formula(side), own.force[side], evaluation.tally);
+  loops.add = batch_loop(potential, evaluation.tally, in);
   return loops;
 }
 
@@ -154,7 +152,8 @@ template <class T> void PairForces::add_forces(const Sweep &sweep)
                 worker.wide.data(), worker.results.data());
       if (!sweep.keeps_forces && !evaluation.adds && !lists.is_late[block])
         for (int k = 0; k < FORCE_ROWS; k++) rows.answers[ROW_F + k] = passing[k];
-      loops.drain(in.scales, worker.wide.data(), first, last, rows.answers, evaluation.adds ? FORCE_ROWS : 0);
+      loops.drain(in.scales, worker.wide.data(), first, last, rows.answers,
+                  evaluation.adds ? FORCE_ROWS : 0);
       if (!lists.is_late[block]) finish_block(sweep, block, rows, worker);
     }
   });
@@ -176,7 +175,8 @@ template <class T> void PairForces::add_forces(const Sweep &sweep)
                   workers[t].results.data());
       for (int other = 0; other < threads; other++)
         if (lists.shares[other].reaches[block] || (other == t && has_ghosts))
-          loops.drain(in.scales, workers[other].wide.data(), first, last, rows.answers, ANSWER_ROWS);
+          loops.drain(in.scales, workers[other].wide.data(), first, last, rows.answers,
+                      ANSWER_ROWS);
       finish_block(sweep, block, rows, workers[t]);
     }
   });

@@ -21,7 +21,8 @@ inline std::mutex fftw_planner;
 template <class T> class RealTransform {
   using Plan = std::conditional_t<std::is_same_v<T, float>, fftwf_plan_s, fftw_plan_s>;
 
-  template <class InFloat, class InDouble> static constexpr auto pick(InFloat single, InDouble twice)
+  template <class InFloat, class InDouble>
+  static constexpr auto pick(InFloat single, InDouble twice)
   {
     if constexpr (std::is_same_v<T, float>)
       return single;
@@ -48,10 +49,12 @@ template <class T> class RealTransform {
     const std::lock_guard<std::mutex> lock(fftw_planner);
     const int n[] = {mesh.count[2], mesh.count[1], mesh.count[0]};
     const int room[] = {n[0], n[1], 2 * spectrum_row(mesh)};
-    plan.reset(forward ? pick(fftwf_plan_many_dft_r2c, fftw_plan_many_dft_r2c)(
-                             3, n, 1, points, room, 1, 0, as_complex(waves), nullptr, 1, 0, FFTW_ESTIMATE)
-                       : pick(fftwf_plan_many_dft_c2r, fftw_plan_many_dft_c2r)(
-                             3, n, 1, as_complex(waves), nullptr, 1, 0, points, room, 1, 0, FFTW_ESTIMATE));
+    plan.reset(
+        forward ? pick(fftwf_plan_many_dft_r2c, fftw_plan_many_dft_r2c)(
+                      3, n, 1, points, room, 1, 0, as_complex(waves), nullptr, 1, 0, FFTW_ESTIMATE)
+                : pick(fftwf_plan_many_dft_c2r, fftw_plan_many_dft_c2r)(3, n, 1, as_complex(waves),
+                                                                        nullptr, 1, 0, points, room,
+                                                                        1, 0, FFTW_ESTIMATE));
   }
 
   // Going back destroys the waves.

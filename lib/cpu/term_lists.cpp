@@ -76,13 +76,15 @@ void TermLists::run(const Evaluation &evaluation, AtomRows &atoms, ZeroedArray<d
     TermAtoms some = all;
     some.first = range_start(atoms, t, threads);
     some.last = range_start(atoms, t + 1, threads);
-    add_terms(sets[evaluation.which], mine[t].records.data(), static_cast<int>(mine[t].numbers.size()),
-              some, evaluation.tally, found[t].sums, found[t].troubles);
+    add_terms(sets[evaluation.which], mine[t].records.data(),
+              static_cast<int>(mine[t].numbers.size()), some, evaluation.tally, found[t].sums,
+              found[t].troubles);
   });
   for (int t = 0; t < threads; t++) {
     for (int n = 0; n < SUMS; n++) totals[n] += found[t].sums[n];
     for (const Trouble &trouble : found[t].troubles)
-      troubles.push_back({evaluation.which, mine[t].numbers[trouble.term], evaluation.step, trouble.value});
+      troubles.push_back(
+          {evaluation.which, mine[t].numbers[trouble.term], evaluation.step, trouble.value});
   }
 }
 

@@ -48,7 +48,8 @@ void gather(const TermSet &set, const int *records, int count, const TermAtoms &
 }
 
 // Returns whether any term has trouble.
-template <TermKind KIND, class Coeff, Terms::GroupTerm (*FORMULA)(const Terms::Group *, Coeff), bool TALLIES>
+template <TermKind KIND, class Coeff, Terms::GroupTerm (*FORMULA)(const Terms::Group *, Coeff),
+          bool TALLIES>
 bool evaluate(const Terms::Periods *box, int count, Chunk &chunk)
 {
   constexpr TermInfo INFO = term_info(KIND);
@@ -79,7 +80,8 @@ bool evaluate(const Terms::Periods *box, int count, Chunk &chunk)
     hn::Store(term.energy.v, d, chunk.sums[SUM_ENERGY] + t);
     hn::Store(term.coulomb.v, d, chunk.sums[SUM_COULOMB] + t);
     UNROLLED (n, 6)
-      hn::Store(Terms::group_virial(&group, &term, INFO.atoms, n).v, d, chunk.sums[SUM_VIRIAL + n] + t);
+      hn::Store(Terms::group_virial(&group, &term, INFO.atoms, n).v, d,
+                chunk.sums[SUM_VIRIAL + n] + t);
   }
   return !hn::AllFalse(d, troubled);
 }
@@ -116,7 +118,8 @@ void scatter(const Chunk &chunk, const int *records, int count, const TermAtoms 
     for (int a = 0; a < ATOMS; a++) {
       const std::size_t i = records[t * (ATOMS + 1) + a];
       if (i - first >= range) continue;
-      if (atoms.energy) atoms.energy[i] += (chunk.sums[SUM_ENERGY][t] + chunk.sums[SUM_COULOMB][t]) / ATOMS;
+      if (atoms.energy)
+        atoms.energy[i] += (chunk.sums[SUM_ENERGY][t] + chunk.sums[SUM_COULOMB][t]) / ATOMS;
       for (int n = 0; n < 6 && atoms.virial[0]; n++)
         atoms.virial[n][i * atoms.virial_step] += chunk.sums[SUM_VIRIAL + n][t] / ATOMS;
     }
@@ -133,10 +136,10 @@ struct TermLoops {
 void term_loop(const TermSet &set, const int *records, int count, const TermAtoms &atoms,
                Tally tally, double *totals, std::vector<Trouble> &troubles)
 {
-#define FUSE_TERM_LOOPS(name, atoms, ...)                                   \
-  {gather<atoms>,                                                           \
-   {evaluate<TermKind::name, Terms::name##_coeff, Terms::name, false>,      \
-    evaluate<TermKind::name, Terms::name##_coeff, Terms::name, true>},      \
+#define FUSE_TERM_LOOPS(name, atoms, ...)                              \
+  {gather<atoms>,                                                      \
+   {evaluate<TermKind::name, Terms::name##_coeff, Terms::name, false>, \
+    evaluate<TermKind::name, Terms::name##_coeff, Terms::name, true>}, \
    scatter<atoms>},
   static constexpr TermLoops LOOPS[] = {FUSE_TERMS(FUSE_TERM_LOOPS)};
 #undef FUSE_TERM_LOOPS
@@ -153,7 +156,8 @@ void term_loop(const TermSet &set, const int *records, int count, const TermAtom
     const int size = std::min(CHUNK, count - done);
     const int *some = records + static_cast<std::size_t>(done) * set.width();
     loops.collect(set, some, size, atoms, chunk);
-    const bool troubled = loops.evaluate[tally != Tally::None](atoms.box ? &box : nullptr, size, chunk);
+    const bool troubled =
+        loops.evaluate[tally != Tally::None](atoms.box ? &box : nullptr, size, chunk);
     loops.distribute(chunk, some, size, atoms, tally, totals);
     for (int t = 0; t < size && troubled; t++)
       if (chunk.trouble[t] != 0.0) troubles.push_back({0, done + t, 0, chunk.trouble[t]});

@@ -9,12 +9,9 @@
 // Tiles of one cluster i, small enough to stay in L1 with the forces on their clusters j.
 template <class T> struct fuse::cpu::TileBatch {
   static constexpr int ROOM = 256 / sizeof(T);
-  struct alignas(64) Values {
-    T delta[3][TILE], distance_sq[TILE], fpair[TILE];
-  } values[ROOM];
-  alignas(64) T energy[ROOM][TILE];
+  alignas(64) T distance_sq[ROOM][TILE], fpair[ROOM][TILE], energy[ROOM][TILE];
   std::uint16_t mask[ROOM];    // of the listed pairs that are within the longest cutoff
-  std::uint8_t level[ROOM];
+  std::uint8_t level[ROOM], image[ROOM];
   const Tile *tiles;
   // A bit for each tile that has such a pair. Packing those tiles would make each store's address
   // wait for the test of the tile before, and many processors hold all loads back until it is known.
@@ -32,68 +29,124 @@ HWY_BEFORE_NAMESPACE();
 namespace fuse::cpu::HWY_NAMESPACE {
 namespace {
 
-// The Coulomb side comes first and sets the terms. The other adds to them, if there are any.
+// One side of the potential on the tiles of a batch.
+template <class T, class Formula, Lookup MODE> class SideTerms {
+  using S = TileShape<T>;
+  using Real = Lanes<T>;
+  static constexpr int MEMBERS = sizeof(typename Formula::Coeff) / sizeof(Real);
+  static constexpr int FIELDS = 1 + MEMBERS - Formula::SHARED;
+  static constexpr bool CHARGED = Formula::SIDE == COULOMB;
+
+  TypeLookup<T, FIELDS, MODE> lookup;
+  const ClusterPos<T> *const pos;
+  const T *const charges, *const weights;
+  Real shared[Formula::SHARED + 1], own_charge[S::PARTS], to_rsq;
+
+  static const TypeTable<T> &table(const ForceInput<T> &in)
+  {
+    return CHARGED ? *in.coulomb_table : *in.tiles.table;
+  }
+
+ public:
+  HWY_INLINE SideTerms(const ForceInput<T> &in, int i) :
+      lookup(table(in)), pos(in.tiles.pos), charges(in.charges), weights(in.weights[Formula::SIDE]),
+      to_rsq(Real::all(in.scales.to_rsq()))
+  {
+    lookup.start_cluster(pos[i]);
+    UNROLLED (n, Formula::SHARED) shared[n] = Real::all(table(in).shared[n]);
+    UNROLLED (p, S::PARTS * CHARGED) own_charge[p].v = S::rows(charges + i * CLUSTER, p);
+  }
+
+  // For one part of tile t, whose cluster is j.
+  HWY_INLINE auto at(const TileBatch<T> &batch, std::size_t t, std::size_t j, int part) const
+  {
+    const T weight = weights[batch.level[t]];
+    const Real distance_sq{hn::Load(typename S::D(), batch.distance_sq[t] + part * S::W)};
+    Real fields[1 + MEMBERS];
+    lookup.fetch(pos[j], part, fields);
+    UNROLLED (n, Formula::SHARED) fields[FIELDS + n] = shared[n];
+    // Atoms that a bond excludes can be so close that float overflows.
+    const unsigned mask = CHARGED || weight != 0 ? batch.mask[t] : 0;
+    const auto active = hn::And(S::mask_of(mask, part), distance_sq < fields[0]);
+
+    auto term = Formula::apply(Real::IS_FLOAT ? distance_sq * to_rsq : distance_sq,
+                               Real::all(weight), fields + 1);
+    Real factor = Real::all(weight);
+    if constexpr (CHARGED)
+      factor = own_charge[part] * Real{S::columns(charges + j * CLUSTER, part % S::SIDES)};
+    term.fpair.v = hn::IfThenElseZero(active, (factor * term.fpair).v);
+    term.energy.v = hn::IfThenElseZero(active, (factor * term.energy).v);
+    return term;
+  }
+};
+
+// The van der Waals side comes first and sets the terms. The other adds to them, if there are any.
 template <class T, class Formula, Lookup MODE, bool ENERGY>
 double add_side(const ForceInput<T> &in, int i, TileBatch<T> &batch)
 {
   using S = TileShape<T>;
-  using Real = Lanes<T>;
-  constexpr int MEMBERS = sizeof(typename Formula::Coeff) / sizeof(Real);
-  constexpr int FIELDS = 1 + MEMBERS - Formula::SHARED;
-  constexpr bool CHARGED = Formula::SIDE == COULOMB;
   const typename S::D d;
-  const TypeTable<T> &table = CHARGED ? *in.coulomb_table : *in.tiles.table;
-  const ClusterPos<T> *const pos = in.tiles.pos;
-  const T *const charges = in.charges, *const weights = in.weights[Formula::SIDE];
-  const bool adds = !CHARGED && in.sides[COULOMB];
-
-  TypeLookup<T, FIELDS, MODE> lookup(table);
-  lookup.start_cluster(pos[i]);
-  Real fields[1 + MEMBERS], own_charge[S::PARTS], total = Real::all(0.0);
-  UNROLLED (n, Formula::SHARED) fields[FIELDS + n] = Real::all(table.shared[n]);
-  for (int p = 0; p < S::PARTS && CHARGED; p++) own_charge[p].v = S::rows(charges + i * CLUSTER, p);
-  const Real to_rsq = Real::all(in.scales.to_rsq());
-
+  const SideTerms<T, Formula, MODE> side(in, i);
+  const bool adds = Formula::SIDE == COULOMB && in.sides[VDW];
   const Tile *const tiles = batch.tiles;
+  auto total = hn::Zero(d);
   for (std::uint64_t live = batch.live; live; live &= live - 1) {
-    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live), j = tiles[t].j;
-    const T weight = weights[batch.level[t]];
-    // Atoms that a bond excludes can be so close that float overflows.
-    const unsigned mask = CHARGED || weight != 0 ? batch.mask[t] : 0;
-    _Pragma("GCC unroll 2") for (int p = 0; p < S::PARTS; p++) {
-      const Real distance_sq{hn::Load(d, batch.values[t].distance_sq + p * S::W)};
-      lookup.fetch(pos[j], p, fields);
-      const auto active = hn::And(S::mask_of(mask, p), distance_sq < fields[0]);
-      const Real rsq = Real::IS_FLOAT ? distance_sq * to_rsq : distance_sq;
-      const auto term = Formula::apply(rsq, Real::all(weight), fields + 1);
-      Real factor = Real::all(weight);
-      if constexpr (CHARGED)
-        factor = own_charge[p] * Real{S::columns(charges + j * CLUSTER, p % S::SIDES)};
-
-      const auto put = [&](Real value, T *at) HWY_ATTR {
-        const Real part{hn::IfThenElseZero(active, (factor * value).v)};
-        hn::Store(adds ? hn::Add(hn::Load(d, at), part.v) : part.v, d, at);
-        return part;
-      };
-      put(term.fpair, batch.values[t].fpair + p * S::W);
-      if constexpr (ENERGY) total = total + put(term.energy, batch.energy[t] + p * S::W);
+    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
+    _Pragma("GCC unroll 2") for (int p = 0; p < S::PARTS; p++)
+    {
+      const auto term = side.at(batch, t, tiles[t].j, p);
+      T *const fpair = batch.fpair[t] + p * S::W, *const energy = batch.energy[t] + p * S::W;
+      hn::Store(adds ? hn::Add(hn::Load(d, fpair), term.fpair.v) : term.fpair.v, d, fpair);
+      if (!ENERGY) continue;
+      hn::Store(adds ? hn::Add(hn::Load(d, energy), term.energy.v) : term.energy.v, d, energy);
+      total = hn::Add(total, term.energy.v);
     }
   }
-  return ENERGY ? hn::GetLane(hn::SumOfLanes(d, total.v)) : 0.0;
+  return ENERGY ? hn::GetLane(hn::SumOfLanes(d, total)) : 0.0;
 }
 
-template <class T, Tally TALLY> class BatchedTiles {
+// In place of a side, for a last loop that has none.
+struct NoTerms {
+  template <class Input> NoTerms(const Input &, int) {}
+};
+
+// `Last` is a side that runs in the loop that adds the forces up, where its arithmetic hides that
+// loop's loads and stores.
+template <class T, Tally TALLY, class Last> class BatchedTiles {
   using S = TileShape<T>;
   using D = typename S::D;
+  static constexpr bool HAS_LAST = !std::is_same_v<Last, NoTerms>;
 
-  struct Stored {
-    const TileBatch<T> &batch;
+  struct Factors {
+    typename S::V fpair[S::PARTS];
+  };
+
+  template <bool STORED>
+  HWY_INLINE Factors factors_of(const Last &last, std::size_t t, std::size_t j) const
+  {
+    Factors factors;
+    UNROLLED (p, S::PARTS) {
+      auto &fpair = factors.fpair[p];
+      if constexpr (STORED) fpair = hn::Load(D(), batch.fpair[t] + p * S::W);
+      if constexpr (HAS_LAST) {
+        const auto more = last.at(batch, t, j, p).fpair.v;
+        fpair = STORED ? hn::Add(fpair, more) : more;
+      }
+    }
+    return factors;
+  }
+
+  struct Finish {
+    const BatchedTiles &tiles;
+    const Factors &factors;
+    const ClusterPos<T> &j;
     std::size_t t;
     HWY_INLINE Pairs<T> operator()(int part) const
     {
+      const TileBatch<T> &batch = tiles.batch;
       Pairs<T> pairs;
-      UNROLLED (k, 3) pairs.delta[k] = hn::Load(D(), batch.values[t].delta[k] + part * S::W);
-      pairs.fpair = hn::Load(D(), batch.values[t].fpair + part * S::W);
+      tiles.moved[batch.image[t]].separation(j, part, pairs.delta);
+      pairs.fpair = factors.fpair[part];
       pairs.energy =
           TALLY == Tally::PerAtom ? hn::Load(D(), batch.energy[t] + part * S::W) : hn::Zero(D());
       return pairs;
@@ -101,61 +154,73 @@ template <class T, Tally TALLY> class BatchedTiles {
   };
 
   // Fills places [first, last) of the batch, whose tiles are of one run.
-  HWY_INLINE std::uint64_t collect(int i, const Run &run, std::size_t first, std::size_t last)
+  HWY_INLINE std::uint64_t collect(int i, const Run run, std::size_t first, std::size_t last)
   {
-    const ClusterPos<T> *const pos = in.tiles.pos;
+    const ClusterPos<T> *const all = pos;
     const Tile *const listed = batch.tiles;
-    const RowPositions<T> here(pos[i], in.tiles.shift[run.image]);
+    const RowPositions<T> here = moved[run.image] = {all[i], in.tiles.shift[run.image]};
     const auto longest = hn::Set(D(), in.longest_cutsq);
-    const std::uint8_t level = run.level;
     std::uint64_t live = 0;
     for (std::size_t t = first; t < last; t++) {
       const Tile tile = listed[t];
-      auto &values = batch.values[t];
       unsigned near = 0;
       UNROLLED (p, S::PARTS) {
         typename S::V delta[3];
-        const auto distance_sq = here.separation(pos[tile.j], p, delta);
-        UNROLLED (k, 3) hn::Store(delta[k], D(), values.delta[k] + p * S::W);
-        hn::Store(distance_sq, D(), values.distance_sq + p * S::W);
+        const auto distance_sq = here.separation(all[tile.j], p, delta);
+        hn::Store(distance_sq, D(), batch.distance_sq[t] + p * S::W);
         near |= S::bits_of(hn::Lt(distance_sq, longest), p);
       }
       near &= tile.mask;
       batch.mask[t] = static_cast<std::uint16_t>(near);
-      batch.level[t] = level;
+      batch.level[t] = run.level;
+      batch.image[t] = run.image;
       live |= std::uint64_t{near != 0} << t;
     }
     return live;
   }
 
-  template <bool REACTS> HWY_INLINE void add_batch(ClusterSums<T, TALLY> &sums)
+  // A formula is a long chain of dependent operations, so each tile's is started before the tile
+  // before it is added up.
+  template <bool STORED>
+  HWY_INLINE void add_batch(const Last &last, bool reacts, ClusterSums<T, TALLY> &sums)
   {
     T *const to = wide;
+    const ClusterPos<T> *const all = pos;
     const Tile *const listed = batch.tiles;
-    for (std::uint64_t live = batch.live; live; live &= live - 1) {
-      const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
-      sums.add_tile(to, listed[t].j, REACTS, Stored{batch, t});
+    std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(batch.live), j = listed[t].j;
+    Factors ready = factors_of<STORED>(last, t, j);
+    for (std::uint64_t live = batch.live & (batch.live - 1); live; live &= live - 1) {
+      const std::size_t next_t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live),
+                        next_j = listed[next_t].j;
+      const Factors next = factors_of<STORED>(last, next_t, next_j);
+      sums.add_tile(to, j, reacts, Finish{*this, ready, all[j], t});
+      ready = next;
+      t = next_t;
+      j = next_j;
     }
+    sums.add_tile(to, j, reacts, Finish{*this, ready, all[j], t});
   }
 
   const ForceInput<T> &in;
+  const ClusterPos<T> *const pos;
   const Tile *const tiles;
   T *const wide;
   TileBatch<T> batch;
+  RowPositions<T> moved[FUSE_IMAGES];
 
  public:
   static constexpr bool KEEPS_ENERGY = true;
   double energies[SIDES] = {};
 
   HWY_INLINE BatchedTiles(const ForceInput<T> &in, const BlockList &list, T *wide) :
-      in(in), tiles(list.tiles.data()), wide(wide)
+      in(in), pos(in.tiles.pos), tiles(list.tiles.data()), wide(wide)
   {
   }
 
   HWY_INLINE void add(int i, const Run *run, const Run *end, std::uint32_t start,
                       ClusterSums<T, TALLY> &sums)
   {
-    const bool ghost = run->ghost;
+    const bool reacts = !run->ghost;
     for (const std::uint32_t last = end[-1].end; start < last; start += TileBatch<T>::ROOM) {
       const std::uint32_t stop = std::min(start + TileBatch<T>::ROOM, last);
       batch.tiles = tiles + start;
@@ -165,40 +230,38 @@ template <class T, Tally TALLY> class BatchedTiles {
         batch.live |= collect(i, *run, at - start, to - start);
         at = to;
       }
-      for (const Side side : {COULOMB, VDW})
-        if (in.sides[side]) energies[side] += in.sides[side](in, i, batch);
-      ghost ? add_batch<false>(sums) : add_batch<true>(sums);
+      if (!batch.live) continue;
+      if (in.sides[VDW]) energies[VDW] += in.sides[VDW](in, i, batch);
+      if (in.sides[COULOMB] && !HAS_LAST) energies[COULOMB] += in.sides[COULOMB](in, i, batch);
+      if (!HAS_LAST || in.sides[VDW])
+        add_batch<true>({in, i}, reacts, sums);
+      else if constexpr (HAS_LAST)
+        add_batch<false>({in, i}, reacts, sums);
     }
   }
 };
 
-template <class T, Tally TALLY>
+template <class T, Tally TALLY, class Last>
 void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead, int first,
                int last, void *wide, double *totals)
 {
-  BatchedTiles<T, TALLY> tiles(in, list, static_cast<T *>(wide));
+  BatchedTiles<T, TALLY, Last> tiles(in, list, static_cast<T *>(wide));
   walk_block<T, TALLY>(in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
   if (TALLY == Tally::None) return;
   totals[SUM_ENERGY] += list.share() * in.scales.energy * tiles.energies[VDW];
   totals[SUM_COULOMB] += list.share() * in.scales.energy * tiles.energies[COULOMB];
 }
 
-template <class T> decltype(ForceLoops<T>::add) choose_block(Tally tally)
-{
-  if (tally == Tally::None) return add_block<T, Tally::None>;
-  return tally == Tally::PerAtom ? add_block<T, Tally::PerAtom> : add_block<T, Tally::Virial>;
-}
-
-#define FUSE_SIDE_TYPE(side, name, shared, ...)                                               \
-  template <class T> struct name##_side {                                                     \
-    using Coeff = typename Formulas<Lanes<T>>::name##_coeff;                                  \
-    static constexpr Side SIDE = side;                                                        \
-    static constexpr int SHARED = shared;                                                     \
-    static HWY_INLINE auto apply(Lanes<T> rsq, [[maybe_unused]] Lanes<T> weight,              \
-                                 const Lanes<T> *members)                                     \
-    {                                                                                         \
-      return Formulas<Lanes<T>>::name(__VA_ARGS__, as_struct<Coeff>(members));                \
-    }                                                                                         \
+#define FUSE_SIDE_TYPE(side, name, shared, ...)                                  \
+  template <class T> struct name##_side {                                        \
+    using Coeff = typename Formulas<Lanes<T>>::name##_coeff;                     \
+    static constexpr Side SIDE = side;                                           \
+    static constexpr int SHARED = shared;                                        \
+    static HWY_INLINE auto apply(Lanes<T> rsq, [[maybe_unused]] Lanes<T> weight, \
+                                 const Lanes<T> *members)                        \
+    {                                                                            \
+      return Formulas<Lanes<T>>::name(__VA_ARGS__, as_struct<Coeff>(members));   \
+    }                                                                            \
   };
 #define FUSE_VDW_TYPE(name, shared) FUSE_SIDE_TYPE(VDW, name, shared, rsq)
 #define FUSE_COULOMB_TYPE(name, shared) FUSE_SIDE_TYPE(COULOMB, name, shared, rsq, weight)
@@ -217,37 +280,51 @@ template <class T, class Formula> SideLoop<T> choose_lookup(Lookup lookup, bool 
   } else {
     if (lookup == Lookup::Few && !energy) return add_side<T, Formula, Lookup::Few, false>;
   }
-  return energy ? add_side<T, Formula, Lookup::Many, true> : add_side<T, Formula, Lookup::Many, false>;
+  return energy ? add_side<T, Formula, Lookup::Many, true>
+                : add_side<T, Formula, Lookup::Many, false>;
 }
 
 template <class T>
 SideLoop<T> choose_side(const std::string &formula, const TypeTable<T> &table, Tally tally)
 {
 #define FUSE_TRY_FORMULA(name, shared) \
-  if (formula == #name) return choose_lookup<T, name##_side<T>>(lookup_for(table), tally >= Tally::Global);
+  if (formula == #name)                \
+    return choose_lookup<T, name##_side<T>>(lookup_for(table), tally >= Tally::Global);
   FUSE_VDW_PARTS(FUSE_TRY_FORMULA)
   FUSE_COULOMB_PARTS(FUSE_TRY_FORMULA)
 #undef FUSE_TRY_FORMULA
   throw std::runtime_error("unknown formula " + formula);
 }
 
+template <class T> BlockLoop<T> choose(const Potential &potential, Tally tally, ForceInput<T> &in)
+{
+  if (potential.has(VDW))
+    in.sides[VDW] = choose_side(potential.formula(VDW), *in.tiles.table, tally);
+  if (potential.has(COULOMB))
+    in.sides[COULOMB] = choose_side(potential.formula(COULOMB), *in.coulomb_table, tally);
+
+  // Ewald's sum is most of the time of most runs that have charges.
+  if constexpr (std::is_same_v<T, float>) {
+    using Ewald = SideTerms<T, coul_long_side<T>, Lookup::Uniform>;
+    if (potential.formula(COULOMB) == "coul_long" && in.coulomb_table->uniform &&
+        tally < Tally::Global)
+      return tally == Tally::None ? add_block<T, Tally::None, Ewald>
+                                  : add_block<T, Tally::Virial, Ewald>;
+  }
+  if (tally == Tally::None) return add_block<T, Tally::None, NoTerms>;
+  return tally == Tally::PerAtom ? add_block<T, Tally::PerAtom, NoTerms>
+                                 : add_block<T, Tally::Virial, NoTerms>;
+}
+
 }    // namespace
 
-decltype(ForceLoops<float>::add) block_float(Tally tally)
+BlockLoop<float> batches_float(const Potential &potential, Tally tally, ForceInput<float> &in)
 {
-  return choose_block<float>(tally);
+  return choose(potential, tally, in);
 }
-decltype(ForceLoops<double>::add) block_double(Tally tally)
+BlockLoop<double> batches_double(const Potential &potential, Tally tally, ForceInput<double> &in)
 {
-  return choose_block<double>(tally);
-}
-SideLoop<float> side_float(const std::string &formula, const TypeTable<float> &table, Tally tally)
-{
-  return choose_side(formula, table, tally);
-}
-SideLoop<double> side_double(const std::string &formula, const TypeTable<double> &table, Tally tally)
-{
-  return choose_side(formula, table, tally);
+  return choose(potential, tally, in);
 }
 
 }    // namespace fuse::cpu::HWY_NAMESPACE
@@ -256,28 +333,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace fuse::cpu {
 
-HWY_EXPORT(block_float);
-HWY_EXPORT(block_double);
-HWY_EXPORT(side_float);
-HWY_EXPORT(side_double);
+HWY_EXPORT(batches_float);
+HWY_EXPORT(batches_double);
 
-template <> decltype(ForceLoops<float>::add) batch_loop<float>(Tally tally)
+template <>
+BlockLoop<float> batch_loop(const Potential &potential, Tally tally, ForceInput<float> &in)
 {
-  return HWY_DYNAMIC_DISPATCH(block_float)(tally);
-}
-template <> decltype(ForceLoops<double>::add) batch_loop<double>(Tally tally)
-{
-  return HWY_DYNAMIC_DISPATCH(block_double)(tally);
+  return HWY_DYNAMIC_DISPATCH(batches_float)(potential, tally, in);
 }
 template <>
-SideLoop<float> side_loop(const std::string &formula, const TypeTable<float> &table, Tally tally)
+BlockLoop<double> batch_loop(const Potential &potential, Tally tally, ForceInput<double> &in)
 {
-  return HWY_DYNAMIC_DISPATCH(side_float)(formula, table, tally);
-}
-template <>
-SideLoop<double> side_loop(const std::string &formula, const TypeTable<double> &table, Tally tally)
-{
-  return HWY_DYNAMIC_DISPATCH(side_double)(formula, table, tally);
+  return HWY_DYNAMIC_DISPATCH(batches_double)(potential, tally, in);
 }
 
 }    // namespace fuse::cpu

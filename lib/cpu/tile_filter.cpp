@@ -81,7 +81,10 @@ class Partners {
   }
 
  private:
-  static HWY_INLINE unsigned bits(hn::Mask<Tags> mask, int part) { return S::bits_of(hn::RebindMask(S::D(), mask), part); }
+  static HWY_INLINE unsigned bits(hn::Mask<Tags> mask, int part)
+  {
+    return S::bits_of(hn::RebindMask(S::D(), mask), part);
+  }
 
   int count = 0;
   std::vector<Four> tags, levels;
@@ -91,7 +94,8 @@ class Partners {
 
 }    // namespace
 
-void filter_block(const TileFilter &filter, const BlockList &in, int first, int last, BlockList &out)
+void filter_block(const TileFilter &filter, const BlockList &in, int first, int last,
+                  BlockList &out)
 {
   out.runs.clear();
   const std::size_t listed = in.runs.empty() ? 0 : in.runs.back().end;
@@ -122,7 +126,9 @@ void filter_block(const TileFilter &filter, const BlockList &in, int first, int 
         if (filter.tags_decide) partners.match(theirs, masks);
         for (; unsure && !filter.tags_decide; unsure &= unsure - 1) {
           const int lane = static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero32(unsure));
-          const int found = filter.level(i * CLUSTER + lane / CLUSTER, static_cast<int>(tile->j) * CLUSTER + lane % CLUSTER, kind.image);
+          const int found =
+              filter.level(i * CLUSTER + lane / CLUSTER,
+                           static_cast<int>(tile->j) * CLUSTER + lane % CLUSTER, kind.image);
           if (found != FUSE_PAIR_DROPPED) masks[found] |= 1U << lane;
         }
         UNROLLED (n, 4) {
@@ -151,7 +157,8 @@ namespace fuse::cpu {
 
 HWY_EXPORT(filter_block);
 
-void TileFilter::prepare(const Links &all_links, const Grid::Slots &all_slots, const Frame &frame, double reach)
+void TileFilter::prepare(const Links &all_links, const Grid::Slots &all_slots, const Frame &frame,
+                         double reach)
 {
   links = &all_links;
   slots = all_slots;
@@ -164,7 +171,8 @@ void TileFilter::prepare(const Links &all_links, const Grid::Slots &all_slots, c
     highest = std::max(highest, tag);
   }
   const double *half = links->rules.half_period;
-  tags_decide = highest <= INT32_MAX && !links->has_rules && reach * SEARCH_MARGIN < *std::min_element(half, half + 3);
+  tags_decide = highest <= INT32_MAX && !links->has_rules &&
+      reach * SEARCH_MARGIN < *std::min_element(half, half + 3);
 }
 
 int TileFilter::level(int i_slot, int j_slot, int image) const

@@ -5,8 +5,6 @@
 #include "cpu/grid.h"
 #include "cpu/zeroed_array.h"
 
-
-
 namespace fuse::cpu {
 
 // Takes excluded pairs out of a block's tiles, and moves special pairs to runs of their own.

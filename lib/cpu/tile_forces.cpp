@@ -73,7 +73,8 @@ template <class T, Lookup MODE, Tally TALLY> class DirectTiles {
       }
       sums.add_tile(run.wide, tile->j, reacts, Finished{ready});
     } else {
-      for (; tile < end; tile++) sums.add_tile(run.wide, tile->j, reacts, OnDemand<PLAIN>{run, *tile});
+      for (; tile < end; tile++)
+        sums.add_tile(run.wide, tile->j, reacts, OnDemand<PLAIN>{run, *tile});
     }
   }
 
@@ -100,7 +101,12 @@ template <class T, Lookup MODE, Tally TALLY> class DirectTiles {
     for (; run < end; start = run++->end) {
       const T weight = in.weights[VDW][run->level];
       const Context context{{cluster, in.tiles.shift[run->image]},
-                            to_rsq, Lanes<T>::all(weight).v, table, in.tiles.pos, wide, run->ghost};
+                            to_rsq,
+                            Lanes<T>::all(weight).v,
+                            table,
+                            in.tiles.pos,
+                            wide,
+                            run->ghost};
       if (HWY_LIKELY(!run->level && !run->ghost))
         add_run<true>(context, tiles + start, tiles + run->end, sums);
       else if (weight != 0)

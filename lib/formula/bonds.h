@@ -45,10 +45,12 @@ FORMULA GroupTerm bond_fene(const Group *g, bond_fene_coeff c)
   return term;
 }
 
-// The ends of a CHARMM dihedral, as a plain pair with no cutoff.
+// The ends of a CHARMM dihedral, as a pair with no cutoff. The Coulomb energy has a factor
+// (1 - r fade)^2, for the pair style that shifts its force.
 typedef struct {
   lj_cut_coeff vdw;
   coul_cut_coeff coulomb;
+  real fade;
 } pair_14_coeff;
 
 FORMULA GroupTerm pair_14(const Group *g, pair_14_coeff c)
@@ -56,8 +58,9 @@ FORMULA GroupTerm pair_14(const Group *g, pair_14_coeff c)
   const real rsq = dot3(g->r[0], g->r[0]);
   const PairTerm vdw = lj_cut(rsq, c.vdw), coulomb = coul_cut(rsq, REAL(1.0), c.coulomb);
   GroupTerm term = no_term();
-  push(&term, 0, 1, vdw.fpair + coulomb.fpair, g->r[0]);
+  const real gone = c.fade * sqrt(rsq);
+  push(&term, 0, 1, vdw.fpair + coulomb.fpair * (REAL(1.0) - gone * gone), g->r[0]);
   term.energy = vdw.energy;
-  term.coulomb = coulomb.energy;
+  term.coulomb = coulomb.energy * (REAL(1.0) - gone) * (REAL(1.0) - gone);
   return term;
 }

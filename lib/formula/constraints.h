@@ -165,8 +165,8 @@ FORMULA GroupTerm settle(const Group *g, settle_coeff c)
   GroupTerm term = no_term();
   UNROLLED (arm, 2)
     UNROLLED (k, 2)
-      push(&term, arm + 1, 0,
-           c.to_force * (own[arm] * moved[arm][k] + mutual * moved[1 - arm][k]), axes[k]);
+      push(&term, arm + 1, 0, c.to_force * (own[arm] * moved[arm][k] + mutual * moved[1 - arm][k]),
+           axes[k]);
   const real least = -fmax(-basesq, fmax(-risesq, -sparesq));
   term.trouble = choose(least < REAL(0.0), REAL(1.0), REAL(0.0));
   return term;

@@ -41,17 +41,16 @@ FORMULA PairTerm coul_charmm(real rsq, real weight, coul_charmm_coeff c)
   return coul_cut(rsq, weight * charmm_switch(rsq, c.innersq, c.per_width).energy, whole);
 }
 
-// [erf(z) - 2 z exp(-z^2) / sqrt(pi)] / z^3 for u = z^2. It is a minimax fit with a relative error of
+// factor [erf(z) - 2 z exp(-z^2) / sqrt(pi)] / z^3 for u = z^2. It is a minimax fit with a relative error of
 // 4e-8 for z up to EWALD_FIT_RANGE, and needs neither a table nor an exponential.
-FORMULA real smooth_force(real u)
+FORMULA real smooth_force(real factor, real u)
 {
-  real above = REAL(7.581188509e-07) * u + REAL(9.917972955e-05);
-  real below = REAL(1.448555203e-05) * u + REAL(2.618630852e-04);
-  above = (above * u + REAL(3.058374908e-04)) * u + REAL(1.919620754e-02);
-  below = (below * u + REAL(3.268001967e-03)) * u + REAL(2.790409292e-02);
-  above = (above * u - REAL(1.149930237e-02)) * u + REAL(7.522528075e-01);
-  below = ((below * u + REAL(1.620584167e-01)) * u + REAL(5.847143440e-01)) * u + REAL(1.0);
-  return above / below;
+  real above = (u + REAL(130.823458)) * u + REAL(403.416286);
+  real below = (u + REAL(18.0775358)) * u + REAL(225.604241);
+  above = ((above * u + REAL(25320.8419)) * u - REAL(15168.2053)) * u + REAL(992262.37);
+  below = (below * u + REAL(1926.33963)) * u + REAL(11187.59);
+  below = (below * u + REAL(40365.3477)) * u + REAL(69034.3038);
+  return (factor * REAL(0.0523362071)) * (above / below);
 }
 
 // E = [weight - erf(g r)] / r, with erfc as in LAMMPS (Abramowitz and Stegun, 7.1.26). `slope` is
@@ -65,7 +64,7 @@ FORMULA PairTerm screened(real rsq, real weight, real g, real slope)
   PairTerm term;
   term.energy = (series * bell - (REAL(1.0) - weight)) * inv;
   if (IN_FLOAT)
-    term.fpair = (weight * inv) * (inv * inv) - (g * g * g) * smooth_force((g * g) * rsq);
+    term.fpair = (weight * inv) * (inv * inv) - smooth_force(g * g * g, (g * g) * rsq);
   else
     term.fpair = (term.energy + slope * g * bell) * (inv * inv);
   return term;

@@ -159,7 +159,8 @@ void AtomRows::note_sort()
 const Buffer &AtomRows::slots()
 {
   slot_of.reserve(sizeof(int) * sizes.natoms);
-  if (!has_slots) device.launch(rows_variant(), "invert_order", sizes.natoms, {sizes, *labels, *slot_of});
+  if (!has_slots)
+    device.launch(rows_variant(), "invert_order", sizes.natoms, {sizes, *labels, *slot_of});
   has_slots = true;
   return *slot_of;
 }
@@ -194,12 +195,14 @@ void AtomRows::follow(AtomRows &whole, bool on_sites)
 void AtomRows::add_answers_to(AtomRows &whole, int rows)
 {
   device.launch(parts_variant(), "add_to_whole", sizes.nlocal,
-                {sizes, whole.sizes.stride, *labels, *members, whole.slots(), rows, *answers, *whole.answers});
+                {sizes, whole.sizes.stride, *labels, *members, whole.slots(), rows, *answers,
+                 *whole.answers});
 }
 
 void AtomRows::clear_answers(int first, int last)
 {
-  if (first < last) device.launch(parts_variant(), "clear_rows", sizes.natoms, {sizes, first, last, *answers});
+  if (first < last)
+    device.launch(parts_variant(), "clear_rows", sizes.natoms, {sizes, first, last, *answers});
 }
 
 void AtomRows::share(const Vec3 &factors)

@@ -33,7 +33,8 @@ class GpuEngine final : public Engine {
   std::vector<Trouble> take_troubles() override { return results.take_troubles(); }
   Engine &add_part(const std::vector<int> &members) override;
   void set_frame(const Frame &frame) override { atoms.set_frame(frame); }
-  void arrange(const HostAtoms &host, const Frame &frame, Links links, Precision precision) override;
+  void arrange(const HostAtoms &host, const Frame &frame, Links links,
+               Precision precision) override;
   void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
   bool rearrange(Precision precision) override;
   std::vector<ListedPair> listed_pairs() override { return pairs.neighbors.pairs(); }
@@ -48,7 +49,10 @@ class GpuEngine final : public Engine {
   std::vector<double> collect() override { return results.take(); }
   bool runs_ahead() const override { return true; }
   bool triggered() override { return pairs.triggered(); }
-  bool run_unless_triggered(const Sweep &sweep) override { return pairs.run_unless_triggered(sweep); }
+  bool run_unless_triggered(const Sweep &sweep) override
+  {
+    return pairs.run_unless_triggered(sweep);
+  }
   long take_wait_count() override { return std::exchange(device.waits, 0); }
 
  private:
@@ -71,7 +75,8 @@ class GpuEngine final : public Engine {
 
 Engine &GpuEngine::add_part(const std::vector<int> &members)
 {
-  if (active_parts == parts.size()) parts.push_back(std::make_unique<GpuEngine>(common, pairs.options));
+  if (active_parts == parts.size())
+    parts.push_back(std::make_unique<GpuEngine>(common, pairs.options));
   parts[active_parts]->atoms.members.write(members);
   return *parts[active_parts++];
 }
@@ -124,8 +129,8 @@ void GpuEngine::add_other_forces(const Sweep &sweep)
 
   switch (evaluation.force) {
     case Force::Nothing:
- return results.add(block_sums, 0, sweep.tally_results());
- case Force::Pairs: {
+      return results.add(block_sums, 0, sweep.tally_results());
+    case Force::Pairs: {
       GpuEngine &part = *parts[evaluation.which - 1];
       Sweep alone{sweep.precision, evaluation, {}, true};
       alone.forces->adds = false;
@@ -165,5 +170,6 @@ void GpuEngine::run(const Sweep &sweep)
 std::unique_ptr<fuse::Engine> fuse::make_gpu_engine(std::unique_ptr<gpu::Runtime> runtime,
                                                     const GpuOptions &options)
 {
-  return std::make_unique<gpu::GpuEngine>(std::make_shared<gpu::Common>(std::move(runtime)), options);
+  return std::make_unique<gpu::GpuEngine>(std::make_shared<gpu::Common>(std::move(runtime)),
+                                          options);
 }

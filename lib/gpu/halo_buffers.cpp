@@ -33,8 +33,9 @@ void HaloBuffers::send(const Array &rows, int count, bool with_types)
   const std::size_t bytes = sizeof(double) * width * going;
   outgoing.reserve(bytes);
   incoming.reserve(sizeof(double) * width * atoms.ghosts.relay->images.size());
-  device.launch(halo_variant(), "pack_halo", going,
-                {atoms.sizes, going, count, width, *sent, atoms.slots(), *rows, *atoms.labels, *outgoing});
+  device.launch(
+      halo_variant(), "pack_halo", going,
+      {atoms.sizes, going, count, width, *sent, atoms.slots(), *rows, *atoms.labels, *outgoing});
   outbox->post(*outgoing, direct ? 0 : bytes);
 }
 

@@ -26,7 +26,7 @@ class HaloBuffers {
 
   AtomRows &atoms;
   Device &device;
-  
+
   Array sent{device}, images{device}, outgoing{device}, incoming{device};
   std::unique_ptr<Mailbox> outbox = device.runtime().mailbox(), inbox = device.runtime().mailbox();
   int width = 3;

@@ -25,7 +25,7 @@ struct Variant {
   bool uniform = true;    // one entry of the lists' table serves all pairs of types
   // Of a pair kernel: each side's formula or nothing, its shared coefficients, and `uniform` for it.
   std::array<std::tuple<std::string, int, bool>, SIDES> sides{};
-  int lanes = 1;          // threads per atom
+  int lanes = 1;    // threads per atom
   Tally tally = Tally::None;
   std::vector<std::pair<StageKind, bool>> stages;    // each with whether it sums
   bool watches = false, keeps_forces = true;
@@ -35,8 +35,8 @@ struct Variant {
 
   auto members() const
   {
-    return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages,
-                    watches, keeps_forces, sparse, term, order);
+    return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages, watches,
+                    keeps_forces, sparse, term, order);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };

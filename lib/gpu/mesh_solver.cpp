@@ -20,8 +20,9 @@ class OnSideQueue {
 }    // namespace
 
 // See CHARGE_PARAMETERS.
-#define FUSE_CHARGE_ARGUMENTS                                                              \
-  atoms.sizes, evaluation.mesh, int{evaluation.on_sites}, *spline, *atoms.state, *atoms.offsets, charges
+#define FUSE_CHARGE_ARGUMENTS                                                                    \
+  atoms.sizes, evaluation.mesh, int{evaluation.on_sites}, *spline, *atoms.state, *atoms.offsets, \
+      charges
 
 Variant MeshSolver::variant(const Evaluation &evaluation) const
 {
@@ -40,7 +41,8 @@ void MeshSolver::prepare(const MeshShape &mesh)
   if (change >= MeshTables::Windows) windows.write(tables.windows);
   if (change < MeshTables::Grid) return;
 
-  if (spectrum_size(mesh) >= 1 << 29) throw std::runtime_error("the PPPM mesh has over 2^30 points");
+  if (spectrum_size(mesh) >= 1 << 29)
+    throw std::runtime_error("the PPPM mesh has over 2^30 points");
   points = static_cast<int>(spectrum_size(mesh));
   const double *terms = tables.spline.terms[0], *end = terms + sizeof(MeshSpline) / sizeof(double);
   if (precision == Precision::Mixed)
@@ -106,7 +108,8 @@ void MeshSolver::gather(const Evaluation &evaluation)
     device.launch(variant(evaluation), "gather_fields", atoms.sizes.nlocal,
                   {FUSE_CHARGE_ARGUMENTS, first, 2 * points, *waves, *atoms.answers});
   }
-  results.add(block_sums, static_cast<int>(blocks_for(points)), evaluation.tally == Tally::None ? 0 : SUMS);
+  results.add(block_sums, static_cast<int>(blocks_for(points)),
+              evaluation.tally == Tally::None ? 0 : SUMS);
 }
 
 }    // namespace fuse::gpu

@@ -55,14 +55,16 @@ bool NeighborLists::build(bool wraps, Precision precision)
     return !trouble;
   }
   tags.reserve(linked ? sizeof(unsigned) * sizes.natoms : 0);
-  if (linked) device.launch(variant(precision), "sort_tags", sizes.natoms, {sizes, *atoms.labels, *links, *tags});
+  if (linked)
+    device.launch(variant(precision), "sort_tags", sizes.natoms,
+                  {sizes, *atoms.labels, *links, *tags});
   for (;;) {
     lists.reserve(4 * sizeof(int) * sizes.groups * owned);
     device.launch(variant(precision), "build_lists", sizes.nlocal,
                   {sizes, FUSE_CELL_ARGUMENTS(atoms, cells), rules, row_length, quantum,
                    *atoms.hold, *atoms.labels, *atoms.positions, *atoms.shifts,
-                   *reach_tables[static_cast<int>(precision)], *links, *specials, *tags, *lists, *lengths,
-                   *atoms.status});
+                   *reach_tables[static_cast<int>(precision)], *links, *specials, *tags, *lists,
+                   *lengths, *atoms.status});
     int status[STATUS_WORDS];
     atoms.status.read(status, sizeof status);
     const int needed = status[STATUS_MOST_GROUPS];

@@ -38,7 +38,8 @@ void PairForces::set_potential(const Potential &next)
   for (const Side side : {VDW, COULOMB}) {
     const auto store = [&](Precision precision, const auto &table) {
       tables[side].by_pair[static_cast<int>(precision)].write(table.by_pair);
-      tables[side].shared[static_cast<int>(precision)].assign(table.shared.begin(), table.shared.end());
+      tables[side].shared[static_cast<int>(precision)].assign(table.shared.begin(),
+                                                              table.shared.end());
       tables[side].uniform = table.uniform;
     };
     store(Precision::Mixed, next.force_table<float>(side));
@@ -61,7 +62,8 @@ Variant PairForces::variant_of(const Sweep &sweep) const
   if (!sweep.forces) return variant;
   variant.links = neighbors.has_links();
   for (const Side side : {VDW, COULOMB})
-    variant.sides[side] = {potential.formula(side), static_cast<int>(tables[side].shared[0].size()), tables[side].uniform};
+    variant.sides[side] = {potential.formula(side), static_cast<int>(tables[side].shared[0].size()),
+                           tables[side].uniform};
   variant.lanes = lanes;
   variant.tally = sweep.forces->tally;
   return variant;
@@ -88,8 +90,16 @@ PassArgs PairForces::pass_args(const Pass &pass)
 PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
 {
   const Scales scales = potential.scales(sweep.precision);
-  PairArgs args{scales.to_rsq(), scales.to_force(), scales.energy, scales.to_virial(), {}, {},
-                potential.ntypes(), phase, sweep.forces->adds, 0};
+  PairArgs args{scales.to_rsq(),
+                scales.to_force(),
+                scales.energy,
+                scales.to_virial(),
+                {},
+                {},
+                potential.ntypes(),
+                phase,
+                sweep.forces->adds,
+                0};
   std::copy_n(sweep.forces->special_weight.begin(), 4, args.weights[VDW]);
   std::copy_n(sweep.forces->special_coulomb.begin(), 4, args.weights[COULOMB]);
   for (const Side side : {VDW, COULOMB}) {
@@ -118,8 +128,7 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase)
   device.launch(variant_of(sweep), "pair_forces", threads,
                 {atoms.sizes, pair_args(sweep, phase), *atoms.positions, charges, *atoms.shifts,
                  *tables[VDW].by_pair[precision], *tables[COULOMB].by_pair[precision],
-                 *neighbors.lists, *neighbors.lengths,
-                 FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+                 *neighbors.lists, *neighbors.lengths, FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
 #undef FUSE_PASS_ARGUMENTS
 }
 
@@ -142,7 +151,8 @@ double PairForces::time_pair(Precision precision)
 void PairForces::choose_lanes(Precision precision, bool tune)
 {
   const Sizes &sizes = atoms.sizes;
-  const std::tuple kind{potential.name(), precision, std::ilogb(sizes.nlocal + 1.0), std::ilogb(sizes.groups + 1.0)};
+  const std::tuple kind{potential.name(), precision, std::ilogb(sizes.nlocal + 1.0),
+                        std::ilogb(sizes.groups + 1.0)};
   lanes = options.lanes ? options.lanes
                         : guess_lanes(sizes.nlocal, sizes.groups, device.info().processors);
   if (tune && options.tune && potential.reach() > 0.0 && !options.lanes && !tuned.count(kind)) {

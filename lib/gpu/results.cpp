@@ -15,7 +15,8 @@ Results::Results(Device &device) : device(device)
 void Results::add(const Array &parts, int blocks, int count)
 {
   if (unread + count > ROOM) fetch();
-  device.launch(rows_variant(), "finish_sums", std::size_t{FUSE_BLOCK} * count, {blocks, unread, *parts, *totals});
+  device.launch(rows_variant(), "finish_sums", std::size_t{FUSE_BLOCK} * count,
+                {blocks, unread, *parts, *totals});
   unread += count;
 }
 

@@ -85,7 +85,8 @@ class Runtime {
   virtual void finish() = 0;
 
   // For `batch` meshes, one after another, with `count[0]` the fastest axis.
-  virtual std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size, bool forward) = 0;
+  virtual std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size,
+                                               bool forward) = 0;
   // Between the first two, launches go to a side queue, which starts after what is queued so far.
   // The main queue goes on meanwhile, and waits for it at the third. Copies are never on the side.
   virtual void fork() = 0;

@@ -10,7 +10,8 @@ void TermLists::set(const std::vector<TermSet> &next)
   while (sets.size() < next.size()) sets.emplace_back(device);
   for (std::size_t n = 0; n < next.size(); n++) {
     const TermSet &from = next[n];
-    if (from.count() >= 1 << 29) throw std::runtime_error("over 2^29 terms of one kind on a device");
+    if (from.count() >= 1 << 29)
+      throw std::runtime_error("over 2^29 terms of one kind on a device");
     const auto for_each_entry = [&](auto action) {
       const int *record = from.records.data();
       for (int term = 0; term < from.count(); term++, record += from.width())
@@ -36,12 +37,14 @@ void TermLists::set(const std::vector<TermSet> &next)
   }
 }
 
-void TermLists::run(const Evaluation &evaluation, Shuffles shuffles, const Array &out, Results &results)
+void TermLists::run(const Evaluation &evaluation, Shuffles shuffles, const Array &out,
+                    Results &results)
 {
   const Set &set = sets[evaluation.which];
   const int count = evaluation.tally == Tally::None ? 0 : SUMS;
   const bool adds = evaluation.adds && evaluation.writes_forces;
-  if (set.empty && adds && evaluation.tally != Tally::PerAtom) return results.add(block_sums, 0, count);
+  if (set.empty && adds && evaluation.tally != Tally::PerAtom)
+    return results.add(block_sums, 0, count);
 
   Variant variant;
   variant.file = "terms.cl";

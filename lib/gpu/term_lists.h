@@ -20,7 +20,10 @@ class TermLists {
 
  private:
   struct Set {
-    explicit Set(Device &device) : starts(device), entries(device), records(device), coefficients(device) {}
+    explicit Set(Device &device) :
+        starts(device), entries(device), records(device), coefficients(device)
+    {
+    }
     TermKind kind{};
     int lanes = 1;
     bool empty = true;

@@ -18,19 +18,19 @@ enum class Tally { None, Virial, Global, PerAtom };
 // The pieces that a step's forces are made of. Each is a sweep of its own.
 enum class Force {
   Nothing,
-  Pairs,     // of one part of the potential; see split.h
-  Terms,     // of one set; see terms.h
-  Share,     // gives terms a vector from each atom, either a sum of v and f / m, or f
-  Moments,   // of the charges along z: the first is its first result, and the second its second
-  Solve,     // spreads the charges on the mesh and finds the fields; it may go on beside later sweeps
-  Gather     // takes the forces from the mesh, and gives the sums
+  Pairs,      // of one part of the potential; see split.h
+  Terms,      // of one set; see terms.h
+  Share,      // gives terms a vector from each atom, either a sum of v and f / m, or f
+  Moments,    // of the charges along z: the first is its first result, and the second its second
+  Solve,    // spreads the charges on the mesh and finds the fields; it may go on beside later sweeps
+  Gather    // takes the forces from the mesh, and gives the sums
 };
 
 struct Evaluation {
   Tally tally = Tally::None;
   Force force = Force::Pairs;
-  int which = 0;        // part or set
-  bool adds = false;    // the forces so far stand; tallies never do
+  int which = 0;            // part or set
+  bool adds = false;        // the forces so far stand; tallies never do
   bool on_sites = false;    // charges sit where the latest terms of kind site_offset put them
   bool writes_forces = true;
   std::array<double, 4> special_weight{1.0, 1.0, 1.0, 1.0}, special_coulomb{1.0, 1.0, 1.0, 1.0};

@@ -106,8 +106,9 @@ std::string Planner::describe(const Record &record)
     owner = next_owner;
     text += std::string(" ") + stage_info(kind).name;
   }
-  constexpr const char *REASONS[] = {"the forces need all atoms in place", "other forces follow", "a global sum is needed",
-                                     "host code reads the atoms", "it is full", "merge is off"};
+  constexpr const char *REASONS[] = {
+      "the forces need all atoms in place", "other forces follow", "a global sum is needed",
+      "host code reads the atoms",          "it is full",          "merge is off"};
   return (text.empty() ? "displacements" : text) + "; ends because " +
       REASONS[static_cast<int>(record.end)] + " (" + std::to_string(record.count) + "x)";
 }

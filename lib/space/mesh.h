@@ -8,7 +8,8 @@ typedef struct {
   double g;                  // Ewald's splitting, an inverse length
   // What a unit charge gets from a unit field, for each row of the answers.
   double to_answer[ANSWER_ROWS];
-  double slab_force, slab_stiffness;    // a unit charge at height z gets force + stiffness z upwards
+  double slab_force,
+      slab_stiffness;    // a unit charge at height z gets force + stiffness z upwards
   int count[3], order;
   int aliases[3];     // on each side of a wave, that count in its influence
   int window_room;    // for each axis in the table of windows; see lib/mesh.h

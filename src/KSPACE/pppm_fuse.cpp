@@ -65,9 +65,11 @@ class Core final : public FusePPPM, public fuse::MeshRanks, protected Pointers {
 std::string Core::obstacle() const
 {
   if (pppm.differentiation_flag) return "kspace_modify diff is ad";
-  if (utils::strmatch(update->integrate_style, "^verlet/split")) return "it runs on a partition of its own";
+  if (utils::strmatch(update->integrate_style, "^verlet/split"))
+    return "it runs on a partition of its own";
   for (const Compute *compute : modify->get_compute_list())
-    if (const auto *groups = dynamic_cast<const ComputeGroupGroup *>(compute); groups && groups->kspaceflag)
+    if (const auto *groups = dynamic_cast<const ComputeGroupGroup *>(compute);
+        groups && groups->kspaceflag)
       return fmt::format("compute {} uses the stock mesh", compute->id);
   return {};
 }
@@ -78,7 +80,8 @@ FuseDriver &Core::driver()
   if (chosen) return *chosen;
 
   bare = session->bare_driver(lmp);
-  const FuseWater water = pppm.tip4pflag ? FuseWater{pppm.typeO, pppm.typeH, pppm.qdist, pppm.alpha} : FuseWater{};
+  const FuseWater water =
+      pppm.tip4pflag ? FuseWater{pppm.typeO, pppm.typeH, pppm.qdist, pppm.alpha} : FuseWater{};
   bare->init_bare(pppm.tip4pflag ? &water : nullptr);
   return *(chosen = bare.get());
 }
@@ -102,15 +105,18 @@ bool Core::describe(fuse::Evaluation &evaluation)
     pppm.natoms_original = atom->natoms;
   }
   if (pppm.qsqsum == 0.0) return false;
-  if (!fuse_all_finite(domain->boxlo, 3)) error->one(FLERR, "Non-numeric box dimensions - simulation unstable");
+  if (!fuse_all_finite(domain->boxlo, 3))
+    error->one(FLERR, "Non-numeric box dimensions - simulation unstable");
 
   fuse::MeshShape &mesh = evaluation.mesh;
-  std::tie(mesh.count[0], mesh.count[1], mesh.count[2]) = std::tie(pppm.nx_pppm, pppm.ny_pppm, pppm.nz_pppm);
+  std::tie(mesh.count[0], mesh.count[1], mesh.count[2]) =
+      std::tie(pppm.nx_pppm, pppm.ny_pppm, pppm.nz_pppm);
   mesh.order = pppm.order;
   mesh.g = pppm.g_ewald;
   fuse::fit_mesh(mesh, fuse_box_frame(lmp), pppm.slab_volfactor);
   const double of_units = strength() * std::pow(fuse_charge_unit(lmp), 2);
-  for (int row = 0; row < fuse::ANSWER_ROWS; row++) mesh.to_answer[row] = row < fuse::FORCE_ROWS ? of_units : 0.5 * of_units;
+  for (int row = 0; row < fuse::ANSWER_ROWS; row++)
+    mesh.to_answer[row] = row < fuse::FORCE_ROWS ? of_units : 0.5 * of_units;
   constexpr int NO_Z_FORCE = 2;
   if (pppm.slabflag == NO_Z_FORCE) mesh.to_answer[fuse::ROW_F + 2] = 0.0;
   evaluation.ranks = comm->nprocs > 1 ? this : nullptr;
@@ -136,19 +142,24 @@ void Core::finish(const double *totals, double volume)
 {
   const double of_units = strength() * std::pow(fuse_charge_unit(lmp), 2), net = pppm.qsum;
   const double own = strength() * pppm.g_ewald / MathConst::MY_PIS;
-  const double background = strength() * MathConst::MY_PI2 * net / (pppm.g_ewald * pppm.g_ewald * volume);
+  const double background =
+      strength() * MathConst::MY_PI2 * net / (pppm.g_ewald * pppm.g_ewald * volume);
   const double slab = has_slab() ? strength() * 2.0 * MY_PI / volume : 0.0;
   const double moment_of_box = std::pow(domain->zprd * pppm.slab_volfactor, 2) / 12.0;
 
-  for (int n = 0; n < 6 && pppm.vflag_global; n++) pppm.virial[n] = of_units * totals[fuse::SUM_VIRIAL + n];
+  for (int n = 0; n < 6 && pppm.vflag_global; n++)
+    pppm.virial[n] = of_units * totals[fuse::SUM_VIRIAL + n];
   if (pppm.eflag_global) {
     pppm.energy = of_units * totals[fuse::SUM_ENERGY] - own * pppm.qsqsum - background * net;
     // Stock pppm/tip4p leaves the slab's term out of its energy, though not out of the atoms'.
-    if (!pppm.tip4pflag) pppm.energy += slab * (dipole * dipole - net * spread - net * net * moment_of_box);
+    if (!pppm.tip4pflag)
+      pppm.energy += slab * (dipole * dipole - net * spread - net * net * moment_of_box);
   }
   for (int i = 0; i < atom->nlocal && pppm.eflag_atom; i++) {
     const double q = atom->q[i], z = has_slab() ? atom->x[i][2] : 0.0;
-    pppm.eatom[i] += q * (slab * (z * dipole - 0.5 * (spread + net * z * z) - net * moment_of_box) - own * q - background);
+    pppm.eatom[i] += q *
+        (slab * (z * dipole - 0.5 * (spread + net * z * z) - net * moment_of_box) - own * q -
+         background);
   }
 }
 
@@ -166,13 +177,16 @@ std::optional<fuse::Brick> Core::brick() const
   constexpr int MOST_RANKS_WITH_WHOLE_MESH = 4;
   if (comm->nprocs <= MOST_RANKS_WITH_WHOLE_MESH || chosen->device() != "cpu") return {};
   return fuse::Brick{{pppm.nxlo_out, pppm.nylo_out, pppm.nzlo_out},
-                     {pppm.nxhi_out - pppm.nxlo_out + 1, pppm.nyhi_out - pppm.nylo_out + 1, pppm.nzhi_out - pppm.nzlo_out + 1}};
+                     {pppm.nxhi_out - pppm.nxlo_out + 1, pppm.nyhi_out - pppm.nylo_out + 1,
+                      pppm.nzhi_out - pppm.nzlo_out + 1}};
 }
 
 // A plug-in is not told the precision of LAMMPS's transforms when it is compiled.
 template <class Action> void Core::with_brick(FFT_SCALAR ***stock_brick, Action action) const
 {
-  const auto start = [&](auto ***typed) { action(&typed[pppm.nzlo_out][pppm.nylo_out][pppm.nxlo_out]); };
+  const auto start = [&](auto ***typed) {
+    action(&typed[pppm.nzlo_out][pppm.nylo_out][pppm.nxlo_out]);
+  };
   if (Info::has_fft_single_support())
     start(reinterpret_cast<float ***>(stock_brick));
   else
@@ -194,17 +208,20 @@ void Core::solve(const double *charges, double *results)
   prepare_stock();
   const FuseOverride from_engine(brick_charges, charges);
   const FuseOverride nlocal(atom->nlocal, 0), nghost(atom->nghost, 0), slab(pppm.slabflag, 0);
-  const FuseOverride scale(pppm.scale, 1.0), unit(pppm.qqrd2e, 1.0), net(pppm.qsum, 0.0), squares(pppm.qsqsum, DBL_MIN);
+  const FuseOverride scale(pppm.scale, 1.0), unit(pppm.qqrd2e, 1.0), net(pppm.qsum, 0.0),
+      squares(pppm.qsqsum, DBL_MIN);
   const bool sums = tally != fuse::Tally::None, per_atom = tally == fuse::Tally::PerAtom;
-  stock.compute(sums * ENERGY_GLOBAL + per_atom * ENERGY_ATOM, sums * VIRIAL_PAIR + per_atom * VIRIAL_ATOM);
+  stock.compute(sums * ENERGY_GLOBAL + per_atom * ENERGY_ATOM,
+                sums * VIRIAL_PAIR + per_atom * VIRIAL_ATOM);
   results[fuse::SUM_ENERGY] = pppm.energy;
   std::copy_n(pppm.virial, 6, results + fuse::SUM_VIRIAL);
 }
 
 void Core::fetch(int row, double *field)
 {
-  FFT_SCALAR ***const bricks[] = {pppm.vdx_brick, pppm.vdy_brick, pppm.vdz_brick, pppm.u_brick, pppm.v0_brick,
-                                  pppm.v1_brick, pppm.v2_brick, pppm.v3_brick, pppm.v4_brick, pppm.v5_brick};
+  FFT_SCALAR ***const bricks[] = {pppm.vdx_brick, pppm.vdy_brick, pppm.vdz_brick, pppm.u_brick,
+                                  pppm.v0_brick,  pppm.v1_brick,  pppm.v2_brick,  pppm.v3_brick,
+                                  pppm.v4_brick,  pppm.v5_brick};
   // The first three are gradients.
   with_brick(bricks[row], [&](const auto *values) {
     for (int n = 0; n < pppm.ngrid; n++) field[n] = row < fuse::FORCE_ROWS ? -values[n] : values[n];

@@ -39,7 +39,8 @@ template <class Stock> class FusedPPPM final : public Stock, public FuseMeshStyl
   explicit FusedPPPM(LAMMPS *lmp) :
       Stock(lmp),
       core(FusePPPM::make(lmp, *this,
-                          {[this] { Stock::setup(); }, [this](int eflag, int vflag) { Stock::compute(eflag, vflag); }}))
+                          {[this] { Stock::setup(); },
+                           [this](int eflag, int vflag) { Stock::compute(eflag, vflag); }}))
   {
   }
 

@@ -102,7 +102,8 @@ extern "C" __attribute__((visibility("default"))) void lammpsplugin_init(void *l
   static const std::filesystem::path folder =
       std::filesystem::canonical(self.dli_fname).parent_path();
   const auto add_styles = [&](const std::string &name) {
-    void *styles = dlopen((folder / ("libfuse_styles" + name + ".so")).c_str(), RTLD_NOW | RTLD_LOCAL);
+    void *styles =
+        dlopen((folder / ("libfuse_styles" + name + ".so")).c_str(), RTLD_NOW | RTLD_LOCAL);
     void *entry = styles ? dlsym(styles, "fuse_register_styles") : nullptr;
     if (!entry) refuse(std::string("The FUSE plug-in does not fit this LAMMPS: ") + dlerror());
     reinterpret_cast<void (*)(void *)>(entry)(lmp);

@@ -17,12 +17,16 @@ namespace {
 
 class Clusters final : public FuseTermSource {
  public:
-  Clusters(LAMMPS *lmp, FixShake &fix) : lmp(lmp), fix(fix), settles(FuseSession::of(lmp)->settings.precision == "mixed") {}
+  Clusters(LAMMPS *lmp, FixShake &fix) :
+      lmp(lmp), fix(fix), settles(FuseSession::of(lmp)->settings.precision == "mixed")
+  {
+  }
 
   void declare(FuseTermSets &sets) override
   {
     places.clear();
-    for (const TermKind kind : {TermKind::shake_2, TermKind::shake_3, TermKind::shake_4, TermKind::shake_triangle, TermKind::settle})
+    for (const TermKind kind : {TermKind::shake_2, TermKind::shake_3, TermKind::shake_4,
+                                TermKind::shake_triangle, TermKind::settle})
       sets.set_for(kind, {&fix});
   }
 
@@ -39,9 +43,11 @@ class Clusters final : public FuseTermSource {
     }
   }
 
-  void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &, FuseTermSets &sets) override
+  void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &,
+           FuseTermSets &sets) override
   {
-    const auto [at, is_new] = places.try_emplace({term.atoms, term.types[0], term.types[1], term.types[2]});
+    const auto [at, is_new] =
+        places.try_emplace({term.atoms, term.types[0], term.types[1], term.types[2]});
     auto &[set, row] = at->second;
     if (is_new) std::tie(set, row) = place_of(term, sets);
     sets.add(set, indexes, row);
@@ -51,13 +57,18 @@ class Clusters final : public FuseTermSource {
   std::pair<int, int> place_of(const FuseHeldTerm &term, FuseTermSets &sets) const
   {
     const double dt = lmp->update->dt;
-    double row[] = {1.0 / (dt * dt * lmp->force->ftm2v), 0.0, 0.0, 0.0, fix.tolerance, 1.0 * fix.max_iter};
+    double row[] = {
+        1.0 / (dt * dt * lmp->force->ftm2v), 0.0, 0.0, 0.0, fix.tolerance, 1.0 * fix.max_iter};
     double *const length = row + 1;
     for (int n = 0; n < term.atoms - 1; n++) length[n] = fix.bond_distance[term.types[n]];
-    TermKind kind = term.atoms == 2 ? TermKind::shake_2 : term.atoms == 3 ? TermKind::shake_3 : TermKind::shake_4;
+    TermKind kind = term.atoms == 2 ? TermKind::shake_2
+        : term.atoms == 3           ? TermKind::shake_3
+                                    : TermKind::shake_4;
     if (term.atoms == 3 && term.types[2]) {
       length[2] = fix.angle_distance[term.types[2]];
-      const double cosine = (length[0] * length[0] + length[1] * length[1] - length[2] * length[2]) / (2.0 * length[0] * length[1]);
+      const double cosine =
+          (length[0] * length[0] + length[1] * length[1] - length[2] * length[2]) /
+          (2.0 * length[0] * length[1]);
       // A triangle that is nearly a line has no plane to speak of.
       kind = settles && std::abs(cosine) < 0.95 ? TermKind::settle : TermKind::shake_triangle;
     }
@@ -76,7 +87,10 @@ struct Shake final : FuseStagesOf<FixShake> {
 
   std::shared_ptr<FuseTermSource> terms() override { return std::make_shared<Clusters>(lmp, fix); }
   // On those steps it prints the lengths of its bonds.
-  bool needs_stock() const override { return !queue.add_constraints || update->ntimestep == fix.next_output; }
+  bool needs_stock() const override
+  {
+    return !queue.add_constraints || update->ntimestep == fix.next_output;
+  }
   void act(int) override
   {
     fix.ebond = 0.0;

@@ -151,7 +151,8 @@ struct PressBerendsen final : FuseStagesOf<FixPressBerendsen> {
   std::string obstacle() const override
   {
     if (!fix.rfix.empty()) return RIGID;
-    return fix.kspace_flag && !FuseMesh::of(lmp) ? KSPACE : computes_obstacle(fix.temperature, fix.pressure);
+    return fix.kspace_flag && !FuseMesh::of(lmp) ? KSPACE
+                                                 : computes_obstacle(fix.temperature, fix.pressure);
   }
 
   void act(int) override

@@ -124,7 +124,8 @@ class CudaTransform final : public Transform {
       type(in_float ? (forward ? CUFFT_R2C : CUFFT_C2R) : (forward ? CUFFT_D2Z : CUFFT_Z2D))
   {
     int sizes[] = {count[2], count[1], count[0]};
-    int waves[] = {count[2], count[1], count[0] / 2 + 1}, points[] = {count[2], count[1], 2 * waves[2]};
+    int waves[] = {count[2], count[1], count[0] / 2 + 1},
+        points[] = {count[2], count[1], 2 * waves[2]};
     int *in = forward ? points : waves, *out = forward ? waves : points;
     check_fft(cufftPlanMany(&plan, 3, sizes, in, 1, in[0] * in[1] * in[2], out, 1,
                             out[0] * out[1] * out[2], type, batch));
@@ -148,7 +149,8 @@ class CudaTransform final : public Transform {
   {
     if (status != CUFFT_SUCCESS) throw std::runtime_error("cuFFT error " + std::to_string(status));
   }
-  template <class In, class Out> void execute(cufftResult (*call)(cufftHandle, In *, Out *), void *at)
+  template <class In, class Out>
+  void execute(cufftResult (*call)(cufftHandle, In *, Out *), void *at)
   {
     check_fft(call(plan, static_cast<In *>(at), static_cast<Out *>(at)));
   }
@@ -198,9 +200,11 @@ class CudaRuntime final : public GeryonRuntime {
     return std::make_unique<CudaProgram>(binary, current);
   }
 
-  std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size, bool forward) override
+  std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size,
+                                       bool forward) override
   {
-    return std::make_unique<CudaTransform>(count, batch, real_size == sizeof(float), forward, side.get());
+    return std::make_unique<CudaTransform>(count, batch, real_size == sizeof(float), forward,
+                                           side.get());
   }
   void fork() override
   {

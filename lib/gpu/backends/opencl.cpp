@@ -147,8 +147,10 @@ constexpr int SIDE_QUEUE = 1;
 
 class OpenCLTransform final : public Transform {
  public:
-  OpenCLTransform(ucl::UCL_Device &device, const int *count, int batch, std::size_t real_size, bool forward) :
-      device(device), direction(forward ? -1 : 1),
+  OpenCLTransform(ucl::UCL_Device &device, const int *count, int batch, std::size_t real_size,
+                  bool forward) :
+      device(device),
+      direction(forward ? -1 : 1),
       bytes(2 * real_size * (count[0] / 2 + 1) * count[1] * count[2] * batch)
   {
     VkFFTConfiguration wanted{};
@@ -251,7 +253,8 @@ class OpenCLRuntime final : public GeryonRuntime {
     return std::make_unique<OpenCLProgram>(build(program, status), current);
   }
 
-  std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size, bool forward) override
+  std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size,
+                                       bool forward) override
   {
     return std::make_unique<OpenCLTransform>(device, count, batch, real_size, forward);
   }

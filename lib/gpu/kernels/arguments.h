@@ -33,9 +33,9 @@ typedef struct {
 
 typedef struct {
   double to_rsq, to_force, to_energy, to_virial;    // see Scales
-  double weights[2][4], shared[2][4];    // by side: of special pairs, and see TypeTable
+  double weights[2][4], shared[2][4];               // by side: of special pairs, and see TypeTable
   int ntypes;
-  int phase;    // which atoms to do
+  int phase;           // which atoms to do
   int adds, unused;    // to the forces that are there
 } PairArgs;
 

@@ -2,7 +2,9 @@
 #include "gpu/kernels/dialect.h"
 
 // An atom is its values of the first `nrows` rows and, if `width` leaves room, its type.
-KERNEL pack_halo(const Sizes sizes, const int count, const int nrows, const int width, GLOBAL const int *RESTRICT sent, GLOBAL const int *RESTRICT slots, GLOBAL const double *RESTRICT rows, GLOBAL const int *RESTRICT labels,
+KERNEL pack_halo(const Sizes sizes, const int count, const int nrows, const int width,
+                 GLOBAL const int *RESTRICT sent, GLOBAL const int *RESTRICT slots,
+                 GLOBAL const double *RESTRICT rows, GLOBAL const int *RESTRICT labels,
                  GLOBAL double *RESTRICT outgoing)
 {
   const int64 n = GLOBAL_THREAD;

@@ -4,9 +4,9 @@
 #include "gpu/kernels/troubles.h"
 #include "space/mesh.h"
 
-#define CHARGE_PARAMETERS                                                                  \
-  const Sizes sizes, const MeshShape mesh, const int on_sites,                             \
-      GLOBAL const pair_real *RESTRICT spline, GLOBAL const double *RESTRICT state,        \
+#define CHARGE_PARAMETERS                                                           \
+  const Sizes sizes, const MeshShape mesh, const int on_sites,                      \
+      GLOBAL const pair_real *RESTRICT spline, GLOBAL const double *RESTRICT state, \
       GLOBAL const double *RESTRICT offsets, GLOBAL const pair_real *RESTRICT charges
 
 SHARED pair_real weight_at(GLOBAL const pair_real *spline, pair_real place, int point)
@@ -55,7 +55,8 @@ KERNEL spread_charges(CHARGE_PARAMETERS, const double to_fixed, const int64 step
   if (i >= sizes.nlocal || charges[i] == 0) return;
   const Stencil stencil = stencil_of(sizes, &mesh, on_sites, spline, state, offsets, i);
   if (!stencil.sane) report_trouble(troubles, FUSE_MESH_TROUBLE, 0, step, -1.0);
-  const pair_real part = (pair_real) to_fixed * charges[i] * weight_at(spline, stencil.place_x, point);
+  const pair_real part =
+      (pair_real) to_fixed * charges[i] * weight_at(spline, stencil.place_x, point);
   GLOBAL int64 *column = fixed + mesh_wrap(stencil.first_x + point, mesh.count[0]);
   UNROLLED (z, ORDER)
     UNROLLED (y, ORDER)
@@ -97,7 +98,9 @@ KERNEL respond(const MeshShape mesh, const int count, const int first_row, const
   }
 #if TALLY_GLOBAL
   const BlockSums block_sums = {partial_sums, BLOCK_COUNT};
-  UNROLLED (r, 7) store_block_sum(block_sums, SUM_ENERGY + r, sum_block(power * factors[ROW_ENERGY + r], scratch));
+  UNROLLED (r, 7)
+    store_block_sum(block_sums, SUM_ENERGY + r,
+                    sum_block(power * factors[ROW_ENERGY + r], scratch));
   store_block_sum(block_sums, SUM_COULOMB, 0.0);
 #endif
 }
@@ -123,5 +126,6 @@ KERNEL gather_fields(CHARGE_PARAMETERS, const int first_row, const int size,
   const double slab = mesh.slab_force + mesh.slab_stiffness * ROW(state, ROW_X + 2, i);
   UNROLLED (r, ANSWER_ROWS)
     if (r / 3 * 3 == first_row)
-      ROW(answers, r, i) += charges[i] * (mesh.to_answer[r] * sums[r % 3] + (r == ROW_F + 2 ? slab : 0.0));
+      ROW(answers, r, i) +=
+          charges[i] * (mesh.to_answer[r] * sums[r % 3] + (r == ROW_F + 2 ? slab : 0.0));
 }

@@ -17,8 +17,9 @@ KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, co
                    GLOBAL const int *RESTRICT labels, GLOBAL const Position *RESTRICT positions,
                    GLOBAL const Position *RESTRICT shifts,
                    GLOBAL const pair_real *RESTRICT reach_table,
-                   GLOBAL const AtomLinks *RESTRICT links, GLOBAL const int64 *RESTRICT specials, GLOBAL const unsigned *RESTRICT tags,
-                   GLOBAL int4 *RESTRICT lists, GLOBAL int *RESTRICT lengths, GLOBAL int *status)
+                   GLOBAL const AtomLinks *RESTRICT links, GLOBAL const int64 *RESTRICT specials,
+                   GLOBAL const unsigned *RESTRICT tags, GLOBAL int4 *RESTRICT lists,
+                   GLOBAL int *RESTRICT lengths, GLOBAL int *status)
 {
   const int i = GLOBAL_THREAD;
   if (i >= sizes.nlocal || status[STATUS_TROUBLE] || status[STATUS_MOST_CELLS]) return;
@@ -40,7 +41,8 @@ KERNEL build_lists(const Sizes sizes, CELL_PARAMETERS, const PairRules rules, co
     highest = max(highest, specials[n] >> 2);
   }
   const bool has_rules = my_links.first_rules | my_links.second_rules | my_links.molecule_rules;
-  const unsigned tag_range = has_rules || highest - lowest > 0xFFFFFFFF ? 0xFFFFFFFF : (unsigned) (highest - lowest);
+  const unsigned tag_range =
+      has_rules || highest - lowest > 0xFFFFFFFF ? 0xFFFFFFFF : (unsigned) (highest - lowest);
 #endif
   GLOBAL int4 *out = lists + list_start(i, sizes);
   // The newest four entries, oldest first.

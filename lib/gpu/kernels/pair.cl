@@ -6,20 +6,20 @@
 #undef real
 
 // For one side: the entry of a pair of types in its table, and the coefficients that it stands for.
-#define DECLARE_SIDE(side, number, coeff, nshared)                                          \
-  enum { side##_OWN = sizeof(coeff) / sizeof(pair_real) - (nshared) };                      \
-  typedef struct ALIGNED(16) {                                                              \
-    pair_real cutsq, own[side##_OWN];                                                       \
-  } side##_Entry;                                                                           \
-  SHARED coeff side##_coefficients(const side##_Entry *entry, const PairArgs *args)         \
-  {                                                                                         \
-    union {                                                                                 \
-      coeff named;                                                                          \
-      pair_real flat[side##_OWN + (nshared)];                                               \
-    } all;                                                                                  \
-    UNROLLED (n, side##_OWN) all.flat[n] = entry->own[n];                                   \
-    UNROLLED (n, nshared) all.flat[side##_OWN + n] = (pair_real) args->shared[number][n];   \
-    return all.named;                                                                       \
+#define DECLARE_SIDE(side, number, coeff, nshared)                                        \
+  enum { side##_OWN = sizeof(coeff) / sizeof(pair_real) - (nshared) };                    \
+  typedef struct ALIGNED(16) {                                                            \
+    pair_real cutsq, own[side##_OWN];                                                     \
+  } side##_Entry;                                                                         \
+  SHARED coeff side##_coefficients(const side##_Entry *entry, const PairArgs *args)       \
+  {                                                                                       \
+    union {                                                                               \
+      coeff named;                                                                        \
+      pair_real flat[side##_OWN + (nshared)];                                             \
+    } all;                                                                                \
+    UNROLLED (n, side##_OWN) all.flat[n] = entry->own[n];                                 \
+    UNROLLED (n, nshared) all.flat[side##_OWN + n] = (pair_real) args->shared[number][n]; \
+    return all.named;                                                                     \
   }
 
 // A side that is absent is given a formula, and is never called.
@@ -37,7 +37,9 @@ SHARED pair_real weight_of(const PairArgs *args, int side, int level)
 
 KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    GLOBAL const Position *RESTRICT positions,
-                   GLOBAL const pair_real *RESTRICT charges, GLOBAL const Position *RESTRICT shifts, GLOBAL const Vdw_Entry *RESTRICT vdw_table, GLOBAL const Coulomb_Entry *RESTRICT coulomb_table,
+                   GLOBAL const pair_real *RESTRICT charges, GLOBAL const Position *RESTRICT shifts,
+                   GLOBAL const Vdw_Entry *RESTRICT vdw_table,
+                   GLOBAL const Coulomb_Entry *RESTRICT coulomb_table,
                    GLOBAL const int4 *RESTRICT lists, GLOBAL const int *RESTRICT lengths,
                    PASS_PARAMETERS)
 {
@@ -107,9 +109,11 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
   double force[3];
   const bool keeps_force = KEEPS_FORCES && !(PASS_WRITES & USES_F);
 #if HAS_COULOMB
-  store_answers_q(sizes, args, sums, i, lane, present, keeps_force, force, answers, block_sums, scratch);
+  store_answers_q(sizes, args, sums, i, lane, present, keeps_force, force, answers, block_sums,
+                  scratch);
 #else
-  store_answers(sizes, args, sums, i, lane, present, keeps_force, force, answers, block_sums, scratch);
+  store_answers(sizes, args, sums, i, lane, present, keeps_force, force, answers, block_sums,
+                scratch);
 #endif
   run_pass(sizes, i, present && lane == 0, (int) me.type, force, TALLY_GLOBAL ? SUMS : 0, scratch);
 }

@@ -16,11 +16,11 @@ KERNEL sort_charges(const Sizes sizes, GLOBAL const int *RESTRICT labels,
   if (i < sizes.natoms) sorted[i] = (pair_real) by_index[ROW(labels, ROW_INDEX, i)];
 }
 
-#define PART_PARAMETERS                                                             \
-  const Sizes sizes, const int whole_stride, GLOBAL const int *RESTRICT labels,     \
+#define PART_PARAMETERS                                                         \
+  const Sizes sizes, const int whole_stride, GLOBAL const int *RESTRICT labels, \
       GLOBAL const int *RESTRICT members, GLOBAL const int *RESTRICT whole_slots
 #define WHOLE_ROW(rows, row, i) \
-  (rows)[(int64) (row) * whole_stride + whole_slots[members[ROW(labels, ROW_INDEX, i)]]]
+  (rows)[(int64) (row) *whole_stride + whole_slots[members[ROW(labels, ROW_INDEX, i)]]]
 
 KERNEL follow_whole(PART_PARAMETERS, const int on_sites, GLOBAL const double *RESTRICT whole_state,
                     GLOBAL const double *RESTRICT offsets, GLOBAL double *RESTRICT state)
@@ -49,7 +49,8 @@ KERNEL share(const Sizes sizes, const double of_v, const double of_a, const doub
   const double inverse_mass = ROW(shared, 3, i) = ROW(state, ROW_INVERSE_MASS, i);
   UNROLLED (k, 3) {
     const double f = ROW(answers, ROW_F + k, i);
-    ROW(shared, k, i) = of_f != 0.0 ? of_f * f : of_v * ROW(state, ROW_V + k, i) + of_a * inverse_mass * f;
+    ROW(shared, k, i) =
+        of_f != 0.0 ? of_f * f : of_v * ROW(state, ROW_V + k, i) + of_a * inverse_mass * f;
   }
 }
 
@@ -62,7 +63,8 @@ KERNEL add_moments(const Sizes sizes, const int on_sites, GLOBAL const int *REST
   const BlockSums block_sums = {partial_sums, BLOCK_COUNT};
   atom_info(sizes, i, lane, present);
   const double q = present ? charges[ROW(labels, ROW_INDEX, i)] : 0.0, z = ROW(state, ROW_X + 2, i);
-  store_block_sum(block_sums, 0, sum_block(q * (z + (on_sites ? ROW(offsets, 2, i) : 0.0)), scratch));
+  store_block_sum(block_sums, 0,
+                  sum_block(q * (z + (on_sites ? ROW(offsets, 2, i) : 0.0)), scratch));
   store_block_sum(block_sums, 1, sum_block(q * z * z, scratch));
   for (int n = 2; n < SUMS; n++) store_block_sum(block_sums, n, 0.0);
 }

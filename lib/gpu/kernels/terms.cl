@@ -52,7 +52,8 @@ KERNEL add_terms(const Sizes sizes, const PairArgs args, const Frame frame, cons
     sums.energy += term.energy;
     sums.coulomb += term.coulomb;
     UNROLLED (n, 6) sums.virial[n] += group_virial(&group, &term, TERM_ATOMS, n);
-    if (fabs(term.trouble) > 0.0 && place == 0) report_trouble(troubles, set, number, step, term.trouble);
+    if (fabs(term.trouble) > 0.0 && place == 0)
+      report_trouble(troubles, set, number, step, term.trouble);
   }
   double force[3];
   store_answers_q(sizes, args, sums, i, lane, present, true, force, answers, block_sums, scratch);
