@@ -191,6 +191,12 @@ void FuseLists::reload_terms()
   // A rank with no atoms has no positions, and no terms either.
   has_all_terms = find_terms(has_halo() ? positions.data() : fuse_flat(atom->x));
   engine.set_terms(term_sets.sets);
+
+  std::vector<int> mine(term_sets.sets.size());
+  for (std::size_t n = 0; n < mine.size(); n++) mine[n] = !term_sets.sets[n].records.empty();
+  present = mine;
+  MPI_Allreduce(mine.data(), present.data(), static_cast<int>(mine.size()), MPI_INT, MPI_MAX,
+                world);
 }
 
 // Fixes change coefficients, charges and types without reneighboring.

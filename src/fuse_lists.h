@@ -47,6 +47,8 @@ class FuseLists : protected Pointers {
 
   const fuse::Split &split() const { return parts; }
   const FuseTermSets &terms() const { return term_sets; }
+  // Whether any rank had terms of a set at reload_terms().
+  bool has_terms(std::size_t set) const { return present[set]; }
   std::string describe_halo() const;
 
  private:
@@ -73,6 +75,7 @@ class FuseLists : protected Pointers {
   std::vector<double> charges;    // in fuse_charge_unit()
   std::vector<tagint> ids;        // if there are terms
   FuseTermSets term_sets;
+  std::vector<int> present;
   fuse::Frame frame{};    // of the latest rebuild
 
   bool listed = false, self_contained = false, has_all_terms = true, floats_suffice = true;

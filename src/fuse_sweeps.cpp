@@ -1,10 +1,11 @@
 #include "fuse_sweeps.h"
 
 #include "atom.h"
-#include "comm.h"
+
 #include "force.h"
 #include "fuse_driver.h"
 #include "fuse_host_data.h"
+#include "fuse_lists.h"
 #include "fuse_mesh.h"
 
 #include "fuse_terms.h"
@@ -124,10 +125,10 @@ void FuseSweeps::add_terms(bool of_fix)
     const FuseStyles &recipients = terms.recipients[n];
     // All ranks have to make the same sweeps, since any of them can be the one to fetch the ghosts.
     if (recipients.empty() || std::holds_alternative<Fix *>(recipients.front()) != of_fix ||
-        (comm->nprocs == 1 && terms.sets[n].records.empty()))
+        !driver.lists().has_terms(n))
       continue;
     add(evaluation(Piece::Terms, static_cast<int>(n)), recipients);
-    if (!terms.sets[n].records.empty()) driver.count_kernel(terms.sets[n].info().name);
+    driver.count_kernel(terms.sets[n].info().name);
   }
 }
 

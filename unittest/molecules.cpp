@@ -220,7 +220,8 @@ std::string peptide()
     dihedral_style charmm
     improper_style harmonic
     kspace_style pppm 1e-4
-    read_data ")" FUSE_LAMMPS_DIR R"(/examples/peptide/data.peptide"
+    read_data )" +
+      lammps_file("examples/peptide/data.peptide") + R"(
     neighbor 1.0 bin
     neigh_modify every 1 delay 0
   )";

@@ -131,6 +131,13 @@ std::string scratch_file(const std::string &name)
   return scratch_folder + "/" + name;
 }
 
+std::string lammps_file(const std::string &name)
+{
+  // The kit for a GPU machine has copies.
+  const char *moved = getenv("FUSE_TEST_LAMMPS_SOURCE");
+  return '"' + std::string(moved ? moved : FUSE_LAMMPS_DIR) + "/" + name + '"';
+}
+
 std::string contents_of(const std::string &path)
 {
   MPI_Barrier(MPI_COMM_WORLD);

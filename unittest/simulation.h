@@ -44,6 +44,8 @@ class Simulation {
 int rank_count();
 // A path in a folder that all ranks share and that is removed at exit.
 std::string scratch_file(const std::string &name);
+// A file in LAMMPS's source tree, in quotes.
+std::string lammps_file(const std::string &name);
 std::string contents_of(const std::string &path);
 
 double rms(const Values &values);

@@ -122,8 +122,8 @@ class Loading(unittest.TestCase):
 
     def test_plugin_needs_no_device_module(self):
         with tempfile.TemporaryDirectory() as folder:
-            for name in ("fuseplugin.so", "libfuse_styles.so"):
-                shutil.copy(PLUGINS / name, folder)
+            for file in (PLUGINS / "fuseplugin.so", *PLUGINS.glob("libfuse_styles*.so")):
+                shutil.copy(file, folder)
             self.assertIn("device=cpu", lmp("-in", MELT, LAMMPS_PLUGIN_PATH=folder).stdout)
             done = lmp("-in", MELT, LAMMPS_PLUGIN_PATH=folder, FUSE_OPTIONS="device cuda")
         self.assertNotEqual(done.returncode, 0)
@@ -135,14 +135,14 @@ class Bench(unittest.TestCase):
         if Path(LMP).resolve() != (runs.BUILD / "lmp").resolve():
             self.skipTest("tools/bench uses the build of tools/quickstart")
 
-    def bench(self, *words):
-        small = ["--rep", "0.3", "--steps", "20", "--repeat", "1"]
+    def bench(self, *words, rep="0.3"):
+        small = ["--rep", rep, "--steps", "10", "--repeat", "1"]
         return call(ROOT / "tools" / "bench", *small, *words)
 
     def test_every_workload_agrees_with_stock(self):
-        done = self.bench("--peers", "stock")
+        done = self.bench("--peers", "stock", rep="1")
         self.assertEqual(done.returncode, 0, done.stdout)
-        self.assertRegex(done.stdout, r"lj +0.3 +resident")
+        self.assertEqual(done.stdout.count(" resident "), len(list(runs.WORKLOADS.glob("in.*"))))
 
     def test_peer_with_other_physics_is_refused(self):
         # The first definition of a variable stands.

@@ -284,8 +284,7 @@ TEST_P(Runs, StoreFilesThatStockReads)
     named.run(GetParam().command() + liquid() + "pair_style " + style + "\npair_coeff * * " +
               (hybrid ? "lj/cut/fuse" : "") + " 0.9 1.0\nfix move all nve/fuse\nrestart 10 " +
               restart + "*");
-    EXPECT_TRUE(ran_fused(named.run("run 10\nwrite_data " + data), GetParam(),
-                          hybrid ? "host" : "resident"));
+    EXPECT_TRUE(ran_fused(named.run("run 10\nwrite_data " + data), GetParam(), "resident"));
     EXPECT_THAT(contents_of(restart + "10"), Not(HasSubstr("/fuse")));
     EXPECT_THAT(contents_of(data), Not(HasSubstr("/fuse")));
     if (!hybrid) {

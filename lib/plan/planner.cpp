@@ -84,7 +84,9 @@ void Planner::deliver()
 void Planner::record(PassEnd why)
 {
   const bool forces = open.forces.has_value();
-  if (why == PassEnd::MoreForces && owners.empty()) return;
+  // The pieces of a step's forces are no passes.
+  if (forces && owners.empty() && (why == PassEnd::MoreForces || !open.forces->writes_forces))
+    return;
   const auto same = std::find_if(history.begin(), history.end(), [&](const Record &known) {
     return known.end == why && known.forces == forces && known.stages == owners;
   });

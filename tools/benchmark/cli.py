@@ -75,7 +75,7 @@ def compare(args: argparse.Namespace) -> None:
             row = [workload, f"{rep:g}", mode, f"{speeds[0]:.2f}", f"{ours.megabytes:.0f}"]
             for peer, result, speed in zip(peers, theirs, speeds[1:], strict=True):
                 try:
-                    difference = thermo_difference(ours.thermo, result.thermo)
+                    difference = thermo_difference(ours.thermo, result.thermo, workload)
                 except BenchError as error:
                     raise BenchError(f"{workload}: FUSE and {peer.name} differ: {error}") from None
                 row += [f"{speed:.2f}", f"{result.megabytes:.0f}", f"{speeds[0] / speed:.2f}"]

@@ -1,5 +1,6 @@
 """Checks and times all device code, from a kit that needs no network and no compiler."""
 
+import itertools
 import os
 import re
 import shutil
@@ -8,10 +9,17 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from .runs import BUILD, BenchError, Job, fused_program, run, thermo_difference
+from .runs import BUILD, BenchError, Job, Thermo, fused_program, run, thermo_difference
 
 KIT = BUILD / "gpu-kit"
-SECONDS_FOR_CHECKS, SECONDS_IN_ALL = 170, 285
+SECONDS_FOR_CHECKS, SECONDS_IN_ALL, SECONDS_FOR_A_RUN = 170, 285, 20
+# The files of LAMMPS's that the workloads and the tests read.
+INPUTS = [
+    "bench/data.chain",
+    "bench/data.rhodo",
+    "bench/POTENTIALS/data.spce",
+    "examples/peptide/data.peptide",
+]
 ALL_SKIPPED, TIMED_OUT = 77, 124
 
 
@@ -28,6 +36,9 @@ def pack() -> None:
     KIT.mkdir()
     for file in files:
         shutil.copy(file, KIT)
+    for name in INPUTS:
+        (KIT / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(BUILD / "lammps" / name, KIT / name)
 
 
 def check(name: str, command: list[str], environment: dict[str, str], deadline: float) -> bool:
@@ -53,6 +64,7 @@ def check_all(backends: list[str], deadline: float) -> bool:
             jobs.append((f"{backend} styles {n + 1}", [str(KIT / "test_styles"), *only], shard))
     if "cuda" in backends and shutil.which("compute-sanitizer"):
         sample = "--gtest_filter=*/cuda_mixed_reduce_*_lanes_4_*:*/cuda_mixed_*walls"
+        sample += ":Mesh.Agrees*/cuda_mixed:Bonded.Agree*Stock/cuda_mixed:Sites.Agree*/cuda_mixed"
         for tool in ("memcheck", "racecheck"):
             sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
             jobs.append((tool, [*sanitizer, str(KIT / "test_styles"), sample], {}))
@@ -63,21 +75,21 @@ def check_all(backends: list[str], deadline: float) -> bool:
 
 
 def time_all(backends: list[str], workloads: list[str], reps: list[float], deadline: float) -> None:
-    first = f"device {backends[0]}"
-    ways = [f"{first} precision double", *(f"device {backend}" for backend in backends)]
+        first = f"device {backends[0]}"
+    # The most telling runs come first, in case the time runs out.
+    ways = [*(f"device {backend}" for backend in backends), f"{first} precision double"]
     ways += [f"{first} lanes {lanes}" for lanes in (1, 2, 4, 8)]
-    for workload in workloads:
-        for rep in reps:
-            reference = None
-            for options in ways:
-                if time.monotonic() > deadline:
-                    raise BenchError("out of time before all timings were taken")
-                job = Job(workload, rep, timeout=deadline - time.monotonic())
-                result = run(fused_program(KIT / "lmp", KIT, options), job)
-                reference = reference or result.thermo
-                thermo_difference(result.thermo, reference)
-                detail = result.summary.splitlines()[1].partition(" precision on ")[2]
-                print(f"{workload:8} rep {rep:g} {result.speed:9.1f} M  {options:30} {detail}")
+    references: dict[tuple[str, float], Thermo] = {}
+    for options, rep, workload in itertools.product(ways, reps, workloads):
+        if time.monotonic() > deadline - SECONDS_FOR_A_RUN:
+            print("Out of time for more timings; name fewer workloads to get them all.")
+            return
+        job = Job(workload, rep, timeout=deadline - time.monotonic(), lammps=KIT)
+        result = run(fused_program(KIT / "lmp", KIT, options), job)
+        reference = references.setdefault((workload, rep), result.thermo)
+        thermo_difference(result.thermo, reference, workload)
+        detail = result.summary.splitlines()[1].partition(" precision on ")[2]
+        print(f"{workload:8} rep {rep:g} {result.speed:9.1f} M  {options:30} {detail}", flush=True)
 
 
 def main(workloads: list[str], reps: list[float]) -> bool:
@@ -88,6 +100,7 @@ def main(workloads: list[str], reps: list[float]) -> bool:
         raise BenchError("bring build/gpu-kit from a machine that ran tools/bench --pack-gpu-kit")
     libraries = [str(KIT), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     os.environ.update(LD_LIBRARY_PATH=":".join(libraries), LAMMPS_PLUGIN_PATH=str(KIT))
+    os.environ.update(FUSE_TEST_LAMMPS_SOURCE=str(KIT))
 
     backends = []
     for backend in ("cuda", "opencl"):

@@ -13,6 +13,11 @@ WORKLOADS = ROOT / "examples" / "workloads"
 
 Thermo = dict[int, dict[str, float]]
 
+# The last step on which two programs still follow one trajectory. Noise parts them at once.
+SAME_TRAJECTORY = {"chain": 0, "water": 100, "rhodo": 100}
+# Where the pressure is a small difference, the size of its terms.
+PRESSURE_TERMS = {"water": 1e5, "rhodo": 1e5}
+
 
 class BenchError(Exception):
     """A failure that the user can act on."""
@@ -33,6 +38,7 @@ class Job:
     steps: int = 200
     ranks: int = 1
     timeout: float | None = None
+    lammps: Path = BUILD / "lammps"  # has the data and potential files
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ def read_thermo(log: str) -> Thermo:
     return thermo
 
 
-def thermo_difference(ours: Thermo, theirs: Thermo) -> float:
+def thermo_difference(ours: Thermo, theirs: Thermo, workload: str = "") -> float:
     """The largest relative difference while the trajectories are still the same one.
 
     Raises if the two disagree. Rounding grows until a liquid forgets its start, so later lines
@@ -73,10 +79,11 @@ def thermo_difference(ours: Thermo, theirs: Thermo) -> float:
         raise BenchError("the thermo output is not for the same steps")
     largest = 0.0
     for step, columns in ours.items():
-        early = step <= 300
+        early = step <= SAME_TRAJECTORY.get(workload, 300)
         for name, value in columns.items():
             other = theirs[step][name]
-            difference = abs(value - other) / max(abs(value), abs(other), 1.0)
+            floor = PRESSURE_TERMS.get(workload, 1.0) if name == "Press" else 1.0
+            difference = abs(value - other) / max(abs(value), abs(other), floor)
             if not difference <= (2e-3 if early else 0.1):
                 raise BenchError(f"{name} at step {step} is {value} against {other}")
             largest = max(largest, difference if early else 0.0)
@@ -85,7 +92,7 @@ def thermo_difference(ours: Thermo, theirs: Thermo) -> float:
 
 def run(program: Program, job: Job) -> Result:
     script = WORKLOADS / f"in.{job.workload}"
-    variables = {"lammps": BUILD / "lammps", "rep": f"{job.rep:g}", "steps": job.steps}
+    variables = {"lammps": job.lammps, "rep": f"{job.rep:g}", "steps": job.steps}
     command = [*program.command, "-log", "none", "-nocite", "-in", script.name]
     for name, value in variables.items():
         command += ["-var", name, str(value)]
