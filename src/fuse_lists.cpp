@@ -234,9 +234,11 @@ void FuseLists::follow_host(Precision wanted)
   if (atom->ntypes > 1) engine.upload(fuse::Label::Type, atom->type);
 }
 
-void FuseLists::report_troubles()
+void FuseLists::report_troubles(bigint again)
 {
   std::vector<fuse::Trouble> troubles = engine.take_troubles();
+  const auto is_void = [=](const fuse::Trouble &one) { return one.step >= again; };
+  troubles.erase(std::remove_if(troubles.begin(), troubles.end(), is_void), troubles.end());
   if (!troubles.empty()) term_sets.report(std::move(troubles), ids.data(), listed_nlocal, lmp);
 }
 

@@ -43,7 +43,8 @@ class FuseLists : protected Pointers {
   // Why the engine could not move the atoms itself, or nothing.
   std::string obstacle() const;
   bool suits_mixed() const { return floats_suffice; }
-  void report_troubles();
+  // Leaves out those from step `again` on, which is to be run once more.
+  void report_troubles(bigint again = MAXBIGINT);
 
   const fuse::Split &split() const { return parts; }
   const FuseTermSets &terms() const { return term_sets; }

@@ -210,7 +210,7 @@ void FuseStepper::reneighbor()
   const bool sorts =
       atom->sortfreq > 0 && update->ntimestep >= atom->nextsort && driver && !mirror->runs_ahead();
   if (domain->deform_vremap) queue.forget_sums();
-  if (driver) driver->lists().report_troubles();
+  if (driver) driver->lists().report_troubles(update->ntimestep);
   if (driver && !sorts && !hooks.needs_host_rebuild() && mirror->reneighbor())
     return timer->stamp(Timer::NEIGH);
 

@@ -160,14 +160,17 @@ TEST_P(Mesh, IsNoFurtherFromEwaldThanStock)
 {
   const std::string ions = charged_chains("lj/coul 1 1 1");
   Twins twins(GetParam());
-  const std::string output = twins.run(ions + ewald_forces("pppm 1e-3") + "run 1");
+  // The mesh's error has to be a thousand times the rounding of a force.
+  const double accuracy = GetParam().is_mixed() ? 1e-2 : 1e-3;
+  const std::string output =
+      twins.run(ions + ewald_forces(fmt::format("pppm {}", accuracy)) + "run 1");
   ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
   ASSERT_TRUE(ran_kernels(output, "pppm", "resident"));
   Simulation exact(Simulation::PLAIN);
   exact.run(ions + ewald_forces("ewald 1e-9", 4.5) + "run 0");
   const Values wanted = exact.per_atom("f");
   const double stock_error = rms_difference(twins.stock.per_atom("f"), wanted);
-  EXPECT_LT(stock_error, 1e-3 * rms(wanted));
+  EXPECT_LT(stock_error, accuracy);
   // The last digits are rounding's, and could go either way.
   EXPECT_LE(rms_difference(twins.fused.per_atom("f"), wanted), 1.001 * stock_error);
 }

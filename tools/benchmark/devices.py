@@ -75,7 +75,7 @@ def check_all(backends: list[str], deadline: float) -> bool:
 
 
 def time_all(backends: list[str], workloads: list[str], reps: list[float], deadline: float) -> None:
-        first = f"device {backends[0]}"
+    first = f"device {backends[0]}"
     # The most telling runs come first, in case the time runs out.
     ways = [*(f"device {backend}" for backend in backends), f"{first} precision double"]
     ways += [f"{first} lanes {lanes}" for lanes in (1, 2, 4, 8)]
