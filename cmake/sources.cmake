@@ -74,6 +74,9 @@ function(fuse_add_engine folder)
   target_link_libraries(fuse_engine PRIVATE hwy::hwy PkgConfig::FUSE_FFTW OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
   # Formulas are plain products and sums, which the compiler may fuse.
   target_compile_options(fuse_engine PRIVATE -ffp-contract=fast -fno-math-errno)
+  # GCC would copy any struct of more than a few vectors through memory.
+  target_compile_options(fuse_engine PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024>)
   # A tile needs vectors of a fixed size, and the newest AVX-512 extensions add nothing to it.
   target_compile_definitions(fuse_engine PRIVATE
     "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")

@@ -25,6 +25,8 @@ class Halo {
   // An atom is `width` doubles, which arrive as they were sent.
   virtual void start(const double *outgoing, double *incoming, int width) = 0;
   virtual void finish() = 0;
+  // The other way, from each ghost to its place among those sent. It returns when all are in.
+  virtual void send_back(const double *of_ghosts, double *for_sent, int width) = 0;
 
  protected:
   ~Halo() = default;

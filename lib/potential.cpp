@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -11,6 +13,21 @@ namespace {
 double power_of_two_below(double value)
 {
   return std::ldexp(1.0, std::ilogb(value));
+}
+
+template <class T, class Value>
+RecordTable<T> records_of(std::size_t count, int fields, Value value)
+{
+  RecordTable<T> table{{}, {}, {}, static_cast<int>(count), fields, true};
+  table.few.resize(static_cast<std::size_t>(fields) * table.FEW);
+  for (std::size_t n = 0; n < count; n++)
+    for (int field = 0; field < fields || field * sizeof(T) % 16; field++) {
+      const T one = field < fields ? static_cast<T>(value(n, field)) : T{};
+      table.records.push_back(one);
+      table.uniform &= one == table.records[field];
+      if (n < table.FEW && field < fields) table.few[field * table.FEW + n] = one;
+    }
+  return table;
 }
 
 }    // namespace
@@ -30,14 +47,17 @@ void Potential::set(Side side, int itype, int jtype, const PairEntry &entry)
     half = {entry.formula, entry.own, entry.shared, zeros, zeros, {}};
     half.members.resize(zeros.size() * entry.own.size());
   }
-  if (!(entry.cutsq > 0.0)) return;
+  // An atom is embedded even if it does not meet its own kind.
+  if (!(entry.cutsq > 0.0) && !embeds()) return;
 
   const std::size_t n = types, width = entry.own.size();
-  for (const std::size_t pair : {itype * n + jtype, jtype * n + itype}) {
+  const auto store = [&](std::size_t pair, const std::vector<Coefficient> &members) {
     half.cutsq[pair] = entry.cutsq;
     half.sizes[pair] = entry.size;
-    for (std::size_t m = 0; m < width; m++) half.members[pair * width + m] = entry.own[m].value;
-  }
+    for (std::size_t m = 0; m < width; m++) half.members[pair * width + m] = members[m].value;
+  };
+  store(jtype * n + itype, entry.mirrored.empty() ? entry.own : entry.mirrored);
+  store(itype * n + jtype, entry.own);
   list_within(itype, jtype, entry.cutsq);
   if (entry.size > 0.0 && (smallest_size == 0.0 || entry.size < smallest_size))
     smallest_size = entry.size;
@@ -50,6 +70,18 @@ void Potential::list_within(int itype, int jtype, double cutsq)
   const double longest = std::max(list_cutsq[itype * n + jtype], cutsq);
   list_cutsq[itype * n + jtype] = list_cutsq[jtype * n + itype] = longest;
   longest_cutoff = std::max(longest_cutoff, std::sqrt(longest));
+}
+
+void Potential::add_layer(const Potential &next)
+{
+  further.push_back(next);
+  for (int i = 0; i < types; i++)
+    for (int j = i; j < types; j++)
+      list_within(i, j, next.list_cutsq[static_cast<std::size_t>(i) * types + j]);
+  if (next.smallest_size > 0.0 && (smallest_size == 0.0 || next.smallest_size < smallest_size))
+    smallest_size = next.smallest_size;
+  for (Potential &other : further)
+    std::tie(other.longest_cutoff, other.smallest_size) = std::tie(longest_cutoff, smallest_size);
 }
 
 Potential Potential::only(Side side, double margin) const
@@ -70,7 +102,21 @@ Potential Potential::only(Side side, double margin) const
 
 std::string Potential::name() const
 {
-  return formula(VDW) + (has(VDW) && has(COULOMB) ? "_" : "") + formula(COULOMB);
+  std::string all = formula(VDW) + (has(VDW) && has(COULOMB) ? "_" : "") + formula(COULOMB);
+  for (const Potential &other : further) all += "+" + other.name();
+  return all;
+}
+
+bool Potential::has_charges() const
+{
+  return has(COULOMB) ||
+      std::any_of(further.begin(), further.end(), std::mem_fn(&Potential::has_charges));
+}
+
+bool Potential::is_many_body() const
+{
+  return embeds() || stars ||
+      std::any_of(further.begin(), further.end(), std::mem_fn(&Potential::is_many_body));
 }
 
 bool Potential::acts_on(Side side, int type) const
@@ -110,31 +156,32 @@ bool Potential::suits_mixed() const
   // A steep potential multiplies the rounding of a distance about tenfold.
   if (reach() > 0.0 && units.quantum > 4e-7 * (smallest_size > 0.0 ? smallest_size : reach()))
     return false;
+  bool fit = suits_float;
+  const auto check = [&](double value, const Coefficient &dimension) {
+    fit &= std::abs(scaled(value, dimension, units)) < 1e25;
+  };
   for (const Half &half : sides)
     for (std::size_t n = 0; n < half.members.size(); n++)
-      if (!(std::abs(scaled(half.members[n], half.dimensions[n % half.dimensions.size()], units)) <
-            1e25))
-        return false;
-  return suits_float;
+      check(half.members[n], half.dimensions[n % half.dimensions.size()]);
+  for (const Curves *list :
+       {curves.get(), stars ? &stars->pairs : nullptr, stars ? &stars->triples : nullptr})
+    for (std::size_t n = 0; list && n < list->size(); n++) check((*list)[n].value, (*list)[n]);
+  // Formulas count knots in a real.
+  if (curves && curves->size() / 4 > 1 << 24) return false;
+  return fit && std::all_of(further.begin(), further.end(), std::mem_fn(&Potential::suits_mixed));
 }
 
 template <class T, class Value> TypeTable<T> Potential::tabulate(int fields, Value value) const
 {
-  const int ntypes = types;
   // Rows are padded so that a vector loop can take four types at a time.
-  TypeTable<T> table{{}, {}, {}, ntypes, fields, (ntypes + 3) / 4 * 4, true};
-  table.values.resize(static_cast<std::size_t>(ntypes) * fields * table.stride);
+  TypeTable<T> table{
+      records_of<T>(list_cutsq.size(), fields, value), {}, types, (types + 3) / 4 * 4};
+  table.values.resize(static_cast<std::size_t>(types) * fields * table.stride);
   T *out = table.values.data();
-  for (int i = 0; i < ntypes; i++)
+  for (int i = 0; i < types; i++)
     for (int field = 0; field < fields; field++, out += table.stride)
-      for (int j = 0; j < ntypes; j++) {
-        out[j] = static_cast<T>(value(static_cast<std::size_t>(i) * ntypes + j, field));
-        table.uniform &= out[j] == table.at(0, field, 0);
-      }
-  for (int i = 0; i < ntypes; i++)
-    for (int j = 0; j < ntypes; j++)
-      for (int field = 0; field < fields || field * sizeof(T) % 16; field++)
-        table.by_pair.push_back(field < fields ? table.at(i, field, j) : T{});
+      for (int j = 0; j < types; j++)
+        out[j] = static_cast<T>(value(static_cast<std::size_t>(i) * types + j, field));
   return table;
 }
 
@@ -162,22 +209,62 @@ template <class T> T Potential::longest_cutsq() const
   return static_cast<T>(longest / (quantum * quantum));
 }
 
-template <class T> TypeTable<T> Potential::list_table() const
+template <class T> TypeTable<T> Potential::reach_table(const std::vector<double> &cutsq) const
 {
   const double quantum = scales(PRECISION_OF<T>).quantum;
   // Double-precision calls reuse a list built in float, so rounding must not cost it a pair.
   const double margin = std::is_same_v<T, float> ? 1.0 + 1e-6 : 1.0;
   return tabulate<T>(1, [&](std::size_t pair, int) {
-    const double cut = (std::sqrt(list_cutsq[pair]) + skin) / quantum;
-    return list_cutsq[pair] > 0.0 ? cut * cut * margin : -1.0;
+    const double cut = (std::sqrt(cutsq[pair]) + skin) / quantum;
+    return cutsq[pair] > 0.0 ? cut * cut * margin : -1.0;
   });
 }
 
-template TypeTable<float> Potential::force_table(Side) const;
-template TypeTable<double> Potential::force_table(Side) const;
-template float Potential::longest_cutsq() const;
-template double Potential::longest_cutsq() const;
-template TypeTable<float> Potential::list_table() const;
-template TypeTable<double> Potential::list_table() const;
+template <class T> TypeTable<T> Potential::list_table() const
+{
+  return reach_table<T>(list_cutsq);
+}
+
+template <class T> TypeTable<T> Potential::own_list_table() const
+{
+  return reach_table<T>(sides[VDW].cutsq);
+}
+
+template <class T> std::vector<T> Potential::knots() const
+{
+  const Scales units = scales(PRECISION_OF<T>);
+  std::vector<T> values(curves ? curves->size() : 0);
+  for (std::size_t n = 0; n < values.size(); n++)
+    values[n] = static_cast<T>(scaled((*curves)[n].value, (*curves)[n], units));
+  return values;
+}
+
+template <class T> StarTables<T> Potential::star_tables() const
+{
+  const Scales units = scales(PRECISION_OF<T>);
+  const auto table_of = [&](const std::vector<Coefficient> &members, std::size_t count) {
+    const std::size_t width = members.size() / count;
+    return records_of<T>(count, static_cast<int>(width), [&](std::size_t n, int field) {
+      return scaled(members[n * width + field].value, members[n * width + field], units);
+    });
+  };
+  const std::size_t n = stars->elements;
+  return {table_of(stars->pairs, n * n), table_of(stars->triples, n * n * n),
+          records_of<T>(n * n, 1, [&](std::size_t pair, int) {
+            return std::pow(stars->reach[static_cast<int>(PRECISION_OF<T>)][pair] / units.quantum,
+                            2);
+          })};
+}
+
+#define FUSE_TABLES_IN(T)                                   \
+  template TypeTable<T> Potential::force_table(Side) const; \
+  template T Potential::longest_cutsq() const;              \
+  template TypeTable<T> Potential::list_table() const;      \
+  template TypeTable<T> Potential::own_list_table() const;  \
+  template std::vector<T> Potential::knots() const;         \
+  template StarTables<T> Potential::star_tables() const;
+FUSE_TABLES_IN(float)
+FUSE_TABLES_IN(double)
+#undef FUSE_TABLES_IN
 
 }    // namespace fuse

@@ -3,6 +3,7 @@
 
 #include "space.h"
 
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -27,26 +28,34 @@ struct Scales {
   double quantum = 1.0;    // of a coordinate difference
   double length = 1.0;     // of the formula
   double energy = 1.0;
+  double weight = 1.0;    // of forces, and not of tallies
 
   // From a squared coordinate difference to the formula's rsq.
   double to_rsq() const { return quantum * quantum / (length * length); }
   // From sums of fpair * delta, and of fpair * delta * delta, to the user's units.
-  double to_force() const { return energy * quantum / (length * length); }
+  double to_force() const { return weight * energy * quantum / (length * length); }
   double to_virial() const { return energy * to_rsq(); }
 };
 
-// A table's field for all pairs of types lies at [(itype * fields + field) * stride + jtype].
-template <class T> struct TypeTable {
+// Records of the same fields.
+template <class T> struct RecordTable {
+  static constexpr int FEW = 16;
+  std::vector<T> records;    // each padded to a multiple of 16 bytes
+  std::vector<T> few;        // field f of the first FEW records, from f * FEW on
+  std::vector<T> shared;     // the coefficients that follow the fields, for all records
+  int count = 0, fields = 0;
+  bool uniform = true;    // all records are alike
+};
+
+// Record itype * ntypes + jtype is that of a pair of types. Its fields are also at
+// values[(itype * fields + field) * stride + jtype].
+template <class T> struct TypeTable : RecordTable<T> {
   std::vector<T> values;
-  // The same with each pair's fields side by side, padded to a multiple of 16 bytes.
-  std::vector<T> by_pair;
-  std::vector<T> shared;    // the coefficients that follow the fields, for all pairs
-  int ntypes = 0, fields = 0, stride = 0;
-  bool uniform = true;    // all pairs of types are alike
+  int ntypes = 0, stride = 0;
 
   T at(int itype, int field, int jtype) const
   {
-    return values[(static_cast<std::size_t>(itype) * fields + field) * stride + jtype];
+    return values[(static_cast<std::size_t>(itype) * this->fields + field) * stride + jtype];
   }
 };
 
@@ -63,9 +72,28 @@ struct PairEntry {
   double size = 0.0;    // the distance over which the force changes, or 0 if there is no force
   std::vector<Coefficient> own, shared;    // the members of the formula's coefficients
   bool suits_float = true;
+  std::vector<Coefficient> mirrored{};    // `own` with the types exchanged, if that differs
 };
 
-// Two-body formulas and their coefficients. Types count from 0. A pair that was never set does not
+// The knots of formula/curves.h, four values each.
+using Curves = std::vector<Coefficient>;
+
+// The coefficients of a formula of formula/stars.h, by element, with the center's first.
+struct Triplets {
+  int elements = 0;
+  std::vector<int> element_of_type;
+  std::vector<Coefficient> pairs, triples;
+  // By precision and pair: past this distance a neighbor adds nothing that it could hold.
+  std::vector<double> reach[2];
+  double energy = 1.0;    // about that of a bond
+};
+
+template <class T> struct StarTables {
+  RecordTable<T> pairs, triples;
+  RecordTable<T> reach_sq;    // in the units of a coordinate difference
+};
+
+// Formulas and their coefficients. Types count from 0. A pair that was never set does not
 // interact.
 class Potential {
  public:
@@ -77,6 +105,14 @@ class Potential {
   // Lists a pair out to this cutoff plus the skin, if its entries do not reach further.
   void list_within(int itype, int jtype, double cutsq);
 
+  // For a van der Waals side that needs them.
+  void set_curves(Curves given) { curves = std::make_shared<const Curves>(std::move(given)); }
+  void set_triplets(Triplets given) { stars = std::make_shared<const Triplets>(std::move(given)); }
+  // Further layers, such as the parts of a hybrid style, share this one's lists and units.
+  void add_layer(const Potential &next);
+  int layers() const { return 1 + static_cast<int>(further.size()); }
+  const Potential &layer(int n) const { return n ? further[n - 1] : *this; }
+
   // One side alone. Its lists keep their cutoffs, unless `margin` is not negative: they then go
   // that far past the side's own cutoffs, and leave out the pairs that have no force.
   Potential only(Side side, double margin) const;
@@ -86,7 +122,12 @@ class Potential {
   int ntypes() const { return types; }
   bool has(Side side) const { return !sides[side].formula.empty(); }
   const std::string &formula(Side side) const { return sides[side].formula; }
+  // These three are of all layers.
   std::string name() const;
+  bool has_charges() const;
+  bool is_many_body() const;
+  bool embeds() const { return formula(VDW) == "eam"; }
+  const Triplets *triplets() const { return stars.get(); }
   // Whether a type has a force on that side with any type.
   bool acts_on(Side side, int type) const;
   bool lists_like(const Potential &other) const { return list_cutsq == other.list_cutsq; }
@@ -103,6 +144,10 @@ class Potential {
   template <class T> TypeTable<T> force_table(Side side) const;
   // One field: cutoff plus skin, squared, or -1 for a pair that is never listed.
   template <class T> TypeTable<T> list_table() const;
+  // The same for the pairs that this layer's van der Waals side has.
+  template <class T> TypeTable<T> own_list_table() const;
+  template <class T> std::vector<T> knots() const;
+  template <class T> StarTables<T> star_tables() const;
   // The longest squared cutoff of any force, in the same units.
   template <class T> T longest_cutsq() const;
 
@@ -114,6 +159,7 @@ class Potential {
   };
 
   template <class T, class Value> TypeTable<T> tabulate(int fields, Value value) const;
+  template <class T> TypeTable<T> reach_table(const std::vector<double> &cutsq) const;
   static double scaled(double value, const Coefficient &dimension, const Scales &units);
 
   int types = 0;
@@ -122,6 +168,9 @@ class Potential {
   bool suits_float = true;
   Half sides[SIDES];
   std::vector<double> list_cutsq;
+  std::shared_ptr<const Curves> curves;
+  std::shared_ptr<const Triplets> stars;
+  std::vector<Potential> further;
 };
 
 }    // namespace fuse

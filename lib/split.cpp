@@ -20,7 +20,7 @@ void Split::set_potential(const Potential &next, const SplitRule &rule)
   floats_suffice = next.suits_mixed();
   has_sites = rule.site_distance > 0.0;
   halves[VDW] = halves[COULOMB] = nullptr;
-  if (!(rule.splits || has_sites) || !next.has(COULOMB)) return;
+  if (!(rule.splits || has_sites) || !next.has(COULOMB) || next.layers() > 1) return;
 
   nothing = std::make_shared<Potential>(next.nothing());
   for (const Side side : {VDW, COULOMB}) {

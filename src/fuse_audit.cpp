@@ -8,8 +8,8 @@
 #include "fix.h"
 #include "force.h"
 #include "fuse_family.h"
+#include "fuse_layers.h"
 #include "fuse_mesh.h"
-#include "fuse_pair.h"
 #include "fuse_session.h"
 #include "kspace.h"
 #include "modify.h"
@@ -23,7 +23,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <functional>
 
 using namespace LAMMPS_NS;
 
@@ -53,6 +52,8 @@ std::string LAMMPS_NS::fuse_pair_obstacle(LAMMPS *lmp)
     return "there are over 16 neigh_modify exclude rules of one kind";
   if (utils::strmatch(lmp->force->pair_style, "^hybrid/molecular"))
     return "it is part of hybrid/molecular";
+  // The virial then depends on which ghosts take a force.
+  if (fuse_scales_by_atom(lmp)) return "hybrid/scaled has a scale for each atom";
   for (const Compute *compute : lmp->modify->get_compute_list())
     if (utils::strmatch(compute->style, "/tally"))
       return fmt::format("compute {} has to see every pair", compute->id);
@@ -75,14 +76,7 @@ std::vector<std::string> LAMMPS_NS::fuse_stock_forces(LAMMPS *lmp)
 {
   const Force *force = lmp->force;
   std::vector<std::string> found;
-  const auto &drivers = FuseSession::of(lmp)->drivers;
-  const std::string obstacle = force->pair ? fuse_pair_obstacle(lmp) : "";
-  if (!obstacle.empty() &&
-      std::any_of(drivers.begin(), drivers.end(), std::mem_fn(&FuseDriver::pair_style)))
-    found.push_back("the stock pair style runs, because " + obstacle);
-  else if (force->pair && !FuseDriver::of_pair_style(lmp) && !fuse_runs_without_pairs(lmp))
-    found.push_back(fmt::format("pair style {} is stock code", force->pair_style));
-
+  if (!fuse_runs_without_pairs(lmp)) found = fuse_stock_parts(lmp);
   for (const auto &family : FuseFamily::all(lmp))
     if (std::string why = family->stock_code(); !why.empty()) found.push_back(std::move(why));
   if (force->kspace && !FuseMesh::of(lmp)) {
@@ -98,6 +92,7 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   const Force *force = lmp->force;
   std::vector<std::string> found = fuse_stock_forces(lmp);
   if (!force->pair && !fuse_runs_without_pairs(lmp)) found.emplace_back("there is no pair style");
+  if (std::string why = fuse_hybrid_obstacle(lmp); !why.empty()) found.push_back(std::move(why));
   if (force->pair && !force->pair->compute_flag) found.emplace_back("pair_modify compute is no");
   if (force->kspace && !force->kspace->compute_flag)
     found.emplace_back("kspace_modify compute is no");

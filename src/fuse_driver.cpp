@@ -16,7 +16,7 @@
 #include "gpu/fuse_devices.h"
 #include "neigh_request.h"
 #include "neighbor.h"
-#include "pair_hybrid.h"
+#include "pair.h"
 #include "update.h"
 
 #include <algorithm>
@@ -30,6 +30,8 @@ FuseDriver::FuseDriver(LAMMPS *lmp, Pair *pair, FusePair *style) :
     choice(std::make_unique<FuseSplitChoice>(lmp))
 {
   session->drivers.push_back(this);
+  // A hybrid style reads this ahead of init_style().
+  if (pair) stock_tallies_virial = std::exchange(pair->no_virial_fdotr_compute, 1);
 }
 
 FuseDriver::~FuseDriver()
@@ -40,19 +42,40 @@ FuseDriver::~FuseDriver()
 
 FuseDriver *FuseDriver::of_pair_style(LAMMPS *lmp)
 {
-  Pair *top = lmp->force->pair;
-  if (!top) return nullptr;
-  const std::string name = fuse_class_name(*top);
-  if (name == "PairHybrid" || name == "PairHybridOverlay") {
-    const auto *hybrid = static_cast<PairHybrid *>(top);
-    // pair_modify can give the part settings that only the hybrid style applies.
-    if (hybrid->nstyles != 1 || hybrid->special_lj[0] || hybrid->special_coul[0] ||
-        !hybrid->styles[0]->compute_flag)
-      return nullptr;
-    top = hybrid->styles[0];
+  const std::vector<Pair *> parts = fuse_pair_parts(lmp);
+  if (parts.empty() || !fuse_stock_parts(lmp).empty() || !fuse_hybrid_obstacle(lmp).empty())
+    return nullptr;
+  return &dynamic_cast<FusePair &>(*parts[0]).driver();
+}
+
+std::string FuseDriver::obstacle() const
+{
+  const std::string general = fuse_pair_obstacle(lmp);
+  return general.empty() ? style->obstacle() : general;
+}
+
+FuseLayer FuseDriver::layer() const
+{
+  const auto index = std::find(leader->led.begin(), leader->led.end(), this) - leader->led.begin();
+  return {static_cast<int>(index), pair, nullptr, 1.0, weighs ? force->special_lj : nullptr,
+          force->special_coul,     self};
+}
+
+// A hybrid style initializes its parts in order.
+bool FuseDriver::join_earlier_part()
+{
+  for (Pair *part : fuse_pair_parts(lmp)) {
+    auto *ours = dynamic_cast<FusePair *>(part);
+    if (part == pair || pair->tip4pflag) break;
+    if (!ours || !ours->driver().fused || part->tip4pflag) continue;
+    leader = &ours->driver();
+    leader->led.push_back(this);
+    arranged.reset();
+    backend.reset();
+    backend_key.clear();
+    return true;
   }
-  auto *ours = dynamic_cast<FusePair *>(top);
-  return ours && fuse_pair_obstacle(lmp).empty() ? &ours->driver() : nullptr;
+  return false;
 }
 
 void FuseDriver::open_engine()
@@ -75,7 +98,14 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
 {
   const int earlier_requests = neighbor->nrequest;
   stock_init_style();
-  fused = fuse_pair_obstacle(lmp).empty();
+  leader = this;
+  led = {this};
+  fused = obstacle().empty();
+  // Ghosts get no forces from an engine, so the virial cannot come from a sum of x times f.
+  pair->no_virial_fdotr_compute = fused || stock_tallies_virial;
+  const std::vector<Pair *> parts = fuse_pair_parts(lmp);
+  force->pair->no_virial_fdotr_compute =
+      std::any_of(parts.begin(), parts.end(), std::mem_fn(&Pair::no_virial_fdotr_compute));
   if (!fused) return;
 
   // LAMMPS would spend longer on its list than we do on the whole step.
@@ -86,7 +116,7 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
   }
   pair->list = nullptr;
 
-  open_engine();
+  if (!join_earlier_part()) open_engine();
   serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);
   initializing = true;
 }
@@ -100,7 +130,7 @@ void FuseDriver::init_bare(const FuseWater *water)
 void FuseDriver::note_coefficients(int i, int j)
 {
   if (initializing) serves[static_cast<std::size_t>(i - 1) * atom->ntypes + j - 1] = true;
-  coefficients_changed = true;
+  leader->coefficients_changed = true;
 }
 
 fuse::Engine &FuseDriver::engine() const
@@ -118,20 +148,18 @@ const FuseTermSets &FuseDriver::terms() const
   return arranged->terms();
 }
 
-void FuseDriver::load_potential()
+fuse::Potential FuseDriver::own_potential()
 {
-  initializing = false;
-  if (!std::exchange(coefficients_changed, false)) return;
-
   const std::size_t ntypes = atom->ntypes;
   constexpr double TYPICAL_TEMPERATURE = 100.0;
-  potential =
-      std::make_unique<fuse::Potential>(ntypes, neighbor->skin, force->boltz * TYPICAL_TEMPERATURE);
-  std::vector<bool> listed = serves;
+  fuse::Potential own(atom->ntypes, neighbor->skin, force->boltz * TYPICAL_TEMPERATURE);
+  std::vector<bool> listed = serves, takes_part(ntypes);
   for (int n = 0; n < neighbor->nex_type && pair; n++) {
     const auto [i, j] = std::minmax(neighbor->ex1_type[n], neighbor->ex2_type[n]);
     listed[(i - 1) * ntypes + j - 1] = false;
   }
+  for (std::size_t n = 0; n < serves.size(); n++)
+    if (serves[n]) takes_part[n / ntypes] = takes_part[n % ntypes] = true;
 
   FuseInteraction both{force->qqrd2e * std::pow(fuse_charge_unit(lmp), 2)};
   // Hydrogens have cores far smaller than they ever come to other atoms.
@@ -139,18 +167,31 @@ void FuseDriver::load_potential()
       atom->q_flag && std::string(update->unit_style) != "lj" ? force->angstrom : 0.0;
   for (int i = 0; i < atom->ntypes && pair; i++)
     for (int j = i; j < atom->ntypes; j++) {
-      if (!serves[i * ntypes + j]) continue;
+      // A many-body style has terms of single atoms.
+      if (!serves[i * ntypes + j] && !(i == j && takes_part[i] && pair->manybody_flag)) continue;
       style->describe(i + 1, j + 1, both);
       const double cutsq = listed[i * ntypes + j] ? pair->cutsq[i + 1][j + 1] : 0.0;
       if (both.vdw.size > 0.0) both.vdw.size = std::max(both.vdw.size, least_size);
       for (fuse::PairEntry *side : {&both.vdw, &both.coulomb})
         side->cutsq = std::min(side->cutsq, cutsq);
-      potential->set(fuse::VDW, i, j, both.vdw);
-      potential->set(fuse::COULOMB, i, j, both.coulomb);
-      potential->list_within(i, j, cutsq);
+      own.set(fuse::VDW, i, j, both.vdw);
+      own.set(fuse::COULOMB, i, j, both.coulomb);
+      own.list_within(i, j, cutsq);
     }
+  own.set_curves(std::move(both.curves));
+  if (both.triplets) own.set_triplets(std::move(*both.triplets));
   self = force->qqrd2e * both.self_energy;
+  weighs = both.weighs_special_bonds;
   if (pair) sites = both.water ? std::make_unique<FuseWater>(*both.water) : nullptr;
+  return own;
+}
+
+void FuseDriver::load_potential()
+{
+  for (FuseDriver *part : led) part->initializing = false;
+  if (!std::exchange(coefficients_changed, false)) return;
+  potential = std::make_unique<fuse::Potential>(own_potential());
+  for (std::size_t n = 1; n < led.size(); n++) potential->add_layer(led[n]->own_potential());
 
   // Even a site at no distance is a site.
   if (std::exchange(is_new_run, false))
@@ -182,13 +223,19 @@ const std::vector<double> &FuseDriver::fetch(fuse::Field field)
   return buffer;
 }
 
-void FuseDriver::evaluate(Precision precision, int eflag, int vflag, FuseMesh *mesh, bool fetches)
+void FuseDriver::evaluate(Precision precision, int eflag, int vflag, FuseMesh *mesh,
+                          const FuseDriver *part, bool fetches)
 {
   fuse::Planner planner(engine(), true);
   planner.set_precision(precision);
-  const FuseStyles pairs = mesh || !pair ? FuseStyles() : FuseStyles{pair};
-  FuseSweeps(lmp, *this, planner, eflag, vflag, mesh ? FuseStyles{force->kspace} : pairs)
-      .add_forces(pairs, mesh, false);
+  std::vector<FuseLayer> layers;
+  FuseStyles styles = mesh ? FuseStyles{force->kspace} : FuseStyles();
+  for (const FuseDriver *each : led) {
+    if (mesh || !pair || (part && each != part)) continue;
+    layers.push_back(each->layer());
+    styles.emplace_back(each->pair);
+  }
+  FuseSweeps(lmp, *this, planner, eflag, vflag, styles).add_forces(layers, mesh, false);
   planner.end_for_host();
   if (fetches) fetch(fuse::FORCE);
 }
@@ -204,7 +251,7 @@ bool FuseDriver::fetched_forces_are_extreme() const
 
 void FuseDriver::check_overlaps()
 {
-  evaluate(Precision::Double, 0, 0, nullptr, true);
+  evaluate(Precision::Double, 0, 0, nullptr, nullptr, true);
   overlapping = fetched_forces_are_extreme();
 }
 
@@ -220,7 +267,7 @@ double FuseDriver::time_step()
     return platform::walltime() - start;
   };
   const auto rebuild = [this] { arranged->relist(step_precision()); };
-  const auto forces = [this] { evaluate(step_precision(), 0, 0, nullptr, false); };
+  const auto forces = [this] { evaluate(step_precision(), 0, 0, nullptr, nullptr, false); };
 
   // The first round allocates and compiles.
   arranged->set_potential(*potential, choice->rule, sites.get());
@@ -262,14 +309,22 @@ void FuseDriver::reset_counts()
 
 void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh)
 {
+  leader->compute(eflag, vflag, mesh, *this);
+}
+
+void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver &part)
+{
   calls++;
+  const auto is_on = [](const FuseDriver *each) { return !each->pair || each->pair->compute_flag; };
+  const auto first = std::find_if(led.begin(), led.end(), is_on);
+  const bool is_first = first == led.end() || *first == &part;
   fuse_guarded(error, [&] {
     const bool mixed = session->in_own_evaluation && session->settings.precision == "mixed";
     follow_host(mixed ? Precision::Mixed : Precision::Double);
     Precision precision = mixed && arranged->suits_mixed() ? Precision::Mixed : Precision::Double;
-    const FuseStyle self_style = mesh ? FuseStyle(force->kspace) : FuseStyle(pair);
+    const FuseStyle self_style = mesh ? FuseStyle(force->kspace) : FuseStyle(part.pair);
     if (!eflag && !vflag) fuse_start_tallies(self_style, 0, 0);
-    evaluate(precision, eflag, vflag, mesh, true);
+    evaluate(precision, eflag, vflag, mesh, &part, true);
 
     // In host mode a fix can put an atom anywhere, with forces past the range of float.
     if (precision == Precision::Mixed && !mesh) {
@@ -277,14 +332,15 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh)
       const bool finite = fuse_all_finite(buffer.data(), buffer.size()) &&
           (!sums.energy || std::isfinite(*sums.energy)) &&
           (!sums.virial || fuse_all_finite(sums.virial, 6));
-      // Only sites make ranks wait for each other within an evaluation.
-      if (sites ? fuse_on_any_rank(!finite, lmp) : !finite)
-        evaluate(precision = Precision::Double, eflag, vflag, mesh, true);
+      // Only these make ranks wait for each other within an evaluation.
+      if (sites || potential->is_many_body() ? fuse_on_any_rank(!finite, lmp) : !finite)
+        evaluate(precision = Precision::Double, eflag, vflag, mesh, &part, true);
     }
-    if (update->setupflag && !mesh) overlapping = fetched_forces_are_extreme();
+    if (update->setupflag && !mesh)
+      overlapping = fetched_forces_are_extreme() || (overlapping && !is_first);
     double *const f = fuse_flat(atom->f);
     for (std::size_t n = 0; n < buffer.size(); n++) f[n] += buffer[n];
-    if (!mesh) count(precision);
+    if (!mesh && is_first) count(precision);
     arranged->report_troubles();
   });
 }

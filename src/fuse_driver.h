@@ -1,6 +1,7 @@
 #ifndef LMP_FUSE_DRIVER_H
 #define LMP_FUSE_DRIVER_H
 
+#include "fuse_layers.h"
 #include "pointers.h"
 
 #include <functional>
@@ -29,16 +30,19 @@ struct FuseEngine;
 struct FuseWater;
 
 // Connects a pair style, or none, to an engine: loads its coefficients, chooses the precision, and
-// evaluates forces for LAMMPS's arrays.
+// evaluates forces for LAMMPS's arrays. Under a hybrid style, the first fused part's driver leads:
+// its engine has the others as further layers.
 class FuseDriver : protected Pointers {
  public:
   FuseDriver(LAMMPS *lmp, Pair *pair, FusePair *style);
   ~FuseDriver() override;
-  // That of the pair style, or of a hybrid style's only part, if it is fused.
+  // The one that can stand for the whole pair style, or null.
   static FuseDriver *of_pair_style(LAMMPS *lmp);
 
   // ---- for the styles
   bool is_fused() const { return fused; }
+  // Why the stock code has to run, or nothing.
+  std::string obstacle() const;
   void init_style(const std::function<void()> &stock_init_style);
   // In place of that, if there is no pair style. `water` may be null.
   void init_bare(const FuseWater *water);
@@ -57,7 +61,8 @@ class FuseDriver : protected Pointers {
   const FuseTermSets &terms() const;
   const FuseWater *water() const { return sites.get(); }
   Pair *pair_style() const { return pair; }
-  double self_energy() const { return self; }
+  // This style alone, with the current weights of special bonds.
+  FuseLayer layer() const;
   // The owned atoms' values, until the next call.
   const std::vector<double> &fetch(fuse::Field field);
 
@@ -77,21 +82,27 @@ class FuseDriver : protected Pointers {
 
   // ---- for the summary
   void reset_counts();
-  bool is_at_work() const { return fused && (pair || used); }
+  bool is_at_work() const { return fused && leader == this && (pair || used); }
   const std::string &device() const;
   bool steps_are_mixed() const;
   std::vector<std::string> summary() const;
 
  private:
   void open_engine();
+  bool join_earlier_part();
+  fuse::Potential own_potential();
   void load_potential();
-  // Leaves the forces in `buffer`.
-  void evaluate(fuse::Precision precision, int eflag, int vflag, FuseMesh *mesh, bool fetches);
+  void compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver &part);
+  // Leaves the forces in `buffer`. With no part, they are those of all layers, at full weight.
+  void evaluate(fuse::Precision precision, int eflag, int vflag, FuseMesh *mesh,
+                const FuseDriver *part, bool fetches);
   bool fetched_forces_are_extreme() const;
   double time_step();
 
   Pair *const pair;
   FusePair *const style;
+  FuseDriver *leader = this;
+  std::vector<FuseDriver *> led{this};    // by layer
   std::shared_ptr<FuseSession> session;
   std::unique_ptr<FuseEngine> backend;
   std::unique_ptr<FuseLists> arranged;
@@ -100,6 +111,7 @@ class FuseDriver : protected Pointers {
   std::unique_ptr<FuseSplitChoice> choice;
   std::unique_ptr<FuseWater> sites;
   double self = 0.0;
+  bool weighs = true, stock_tallies_virial = false;
 
   bool fused = false, initializing = false, coefficients_changed = true, is_new_run = true;
   std::vector<bool> serves;    // by pair of types; under a hybrid style, not all

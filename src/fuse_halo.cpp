@@ -5,6 +5,7 @@
 #include "domain.h"
 #include "fuse_collectives.h"
 #include "fuse_host_data.h"
+#include "pair.h"
 
 #include <dlfcn.h>
 
@@ -24,6 +25,24 @@ const double *cuts_on(const Comm *comm, int axis)
 {
   return axis == 0 ? comm->xsplit : axis == 1 ? comm->ysplit : comm->zsplit;
 }
+
+// LAMMPS sums ghosts into their owners only for a style. This one has a value for each atom.
+struct GhostSums final : Pair {
+  explicit GhostSums(LAMMPS *lmp) : Pair(lmp) { comm_reverse = 1; }
+  void compute(int, int) override {}
+  void settings(int, char **) override {}
+  void coeff(int, char **) override {}
+  int pack_reverse_comm(int count, int first, double *buffer) override
+  {
+    std::copy_n(values.data() + first, count, buffer);
+    return count;
+  }
+  void unpack_reverse_comm(int count, int *owners, double *buffer) override
+  {
+    for (int n = 0; n < count; n++) values[owners[n]] += buffer[n];
+  }
+  std::vector<double> values;
+};
 
 }    // namespace
 
@@ -158,7 +177,7 @@ bool FuseHalo::takes_device_memory() const
   return query && query() == 1;
 }
 
-void FuseHalo::post(const void *outgoing, void *incoming, int bytes_per_atom)
+void FuseHalo::post(const void *outgoing, void *incoming, int bytes_per_atom, bool back)
 {
   // Counting in atoms keeps the counts within an int.
   MPI_Datatype one_atom;
@@ -166,19 +185,27 @@ void FuseHalo::post(const void *outgoing, void *incoming, int bytes_per_atom)
   MPI_Type_commit(&one_atom);
   auto *in = static_cast<char *>(incoming);
   for (const Route &route : routes) {
-    if (!route.receives) continue;
-    MPI_Irecv(in, route.receives, one_atom, route.rank,
-              FIRST_TAG + fuse::opposite_image(route.image), world, &requests.emplace_back());
-    in += static_cast<std::size_t>(route.receives) * bytes_per_atom;
+    const int count = back ? route.sends : route.receives;
+    if (!count) continue;
+    MPI_Irecv(in, count, one_atom, route.rank, FIRST_TAG + fuse::opposite_image(route.image), world,
+              &requests.emplace_back());
+    in += static_cast<std::size_t>(count) * bytes_per_atom;
   }
   const auto *out = static_cast<const char *>(outgoing);
   for (const Route &route : routes) {
-    if (!route.sends) continue;
-    MPI_Isend(out, route.sends, one_atom, route.rank, FIRST_TAG + route.image, world,
+    const int count = back ? route.receives : route.sends;
+    if (!count) continue;
+    MPI_Isend(out, count, one_atom, route.rank, FIRST_TAG + route.image, world,
               &requests.emplace_back());
-    out += static_cast<std::size_t>(route.sends) * bytes_per_atom;
+    out += static_cast<std::size_t>(count) * bytes_per_atom;
   }
   MPI_Type_free(&one_atom);
+}
+
+void FuseHalo::send_back(const double *of_ghosts, double *for_sent, int width)
+{
+  post(of_ghosts, for_sent, width * static_cast<int>(sizeof(double)), true);
+  finish();
 }
 
 void FuseHalo::finish()
@@ -234,4 +261,15 @@ void FuseStockRelay::start(const double *outgoing, double *incoming, int width)
   for (std::size_t i = 0; i < rows.size(); i++) rows[i] = &values[i * width];
   comm->forward_comm_array(width, rows.data());
   std::copy_n(values.data() + sent.size() * width, images.size() * width, incoming);
+}
+
+void FuseStockRelay::send_back(const double *of_ghosts, double *for_sent, int width)
+{
+  GhostSums sums(lmp);
+  for (int k = 0; k < width; k++) {
+    sums.values.assign(sent.size(), 0.0);
+    for (std::size_t n = 0; n < images.size(); n++) sums.values.push_back(of_ghosts[n * width + k]);
+    comm->reverse_comm(&sums);
+    for (std::size_t i = 0; i < sent.size(); i++) for_sent[i * width + k] = sums.values[i];
+  }
 }

@@ -53,6 +53,7 @@ class FuseHalo final : public fuse::Halo, protected Pointers {
     post(outgoing, incoming, width * static_cast<int>(sizeof(double)));
   }
   void finish() override;
+  void send_back(const double *of_ghosts, double *for_sent, int width) override;
 
  private:
   // A rank, and the image of our atoms that it sees. We see the opposite image of its atoms.
@@ -65,7 +66,7 @@ class FuseHalo final : public fuse::Halo, protected Pointers {
   std::vector<char> swap_bytes(const void *mine, std::size_t size);
   void find_routes(const fuse::Vec3 &layer);
   bool choose_atoms(const fuse::Vec3 &layer);
-  void post(const void *outgoing, void *incoming, int bytes_per_atom);
+  void post(const void *outgoing, void *incoming, int bytes_per_atom, bool back = false);
 
   std::vector<Route> routes;
   fuse::Frame whole{};
@@ -83,6 +84,7 @@ class FuseStockRelay final : public fuse::Halo, protected Pointers {
   bool takes_device_memory() const override { return false; }
   void start(const double *outgoing, double *incoming, int width) override;
   void finish() override {}
+  void send_back(const double *of_ghosts, double *for_sent, int width) override;
 };
 
 }    // namespace LAMMPS_NS

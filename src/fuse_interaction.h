@@ -7,7 +7,9 @@
 #include "fuse_terms.h"
 #include "potential.h"
 
+#include <array>
 #include <cmath>
+#include <map>
 #include <optional>
 
 namespace LAMMPS_NS {
@@ -17,6 +19,23 @@ struct FuseInteraction {
   fuse::PairEntry vdw{}, coulomb{};
   double self_energy = 0.0;    // of a charge, over its square and `strength`
   std::optional<FuseWater> water{};
+  bool weighs_special_bonds = true;    // if not, they only exclude
+  // These stand from one pair of types to the next.
+  std::optional<fuse::Triplets> triplets{};
+  fuse::Curves curves{};
+  std::map<const void *, std::size_t> known_curves{};
+
+  // The first knot of a curve, as a coefficient. It is added if its `source` is new.
+  using Knot = std::array<double, 4>;
+  template <class Knots>
+  fuse::Coefficient curve(const void *source, int steps, int length_power, int energy_power,
+                          Knots knot)
+  {
+    const auto [at, is_new] = known_curves.try_emplace(source, curves.size() / 4);
+    for (int n = 0; n < steps && is_new; n++)
+      for (const double value : knot(n)) curves.push_back({value, length_power, energy_power});
+    return {static_cast<double>(at->second), 0, 0};
+  }
 
   template <class Stock> void set_lj_cut(const Stock &stock, int i, int j, double cutsq)
   {
@@ -33,6 +52,19 @@ struct FuseInteraction {
            lj_size(stock, i, j),
            {{stock.lj1[i][j], 12, 1}, {stock.lj2[i][j], 6, 1}},
            fading(stock.cut_lj_innersq, stock.cut_ljsq)};
+  }
+
+  template <class Stock> void set_buck(const Stock &stock, int i, int j, double cutsq)
+  {
+    const bool acts = stock.a[i][j] != 0.0 || stock.c[i][j] != 0.0;
+    vdw = {"buck",
+           cutsq,
+           acts ? wall_size(stock, i, j) : 0.0,
+           {{stock.a[i][j], 0, 1},
+            {stock.rhoinv[i][j], -1, 0},
+            {stock.c[i][j], 6, 1},
+            {stock.offset[i][j], 0, 1}},
+           {}};
   }
 
   void set_coulomb(const char *formula, double cutsq, std::vector<fuse::Coefficient> shared = {},
@@ -53,6 +85,11 @@ struct FuseInteraction {
   template <class Stock> static double lj_size(const Stock &stock, int i, int j)
   {
     return stock.epsilon[i][j] != 0.0 ? std::abs(stock.sigma[i][j]) : 0.0;
+  }
+  // An exponential wall is about as steep as that of Lennard-Jones atoms twelve times its rho.
+  template <class Stock> static double wall_size(const Stock &stock, int i, int j)
+  {
+    return std::min(12.0 * stock.rho[i][j], std::sqrt(stock.cutsq[i][j]));
   }
   // The arguments of charmm_switch.
   static std::vector<fuse::Coefficient> fading(double innersq, double cutsq)

@@ -3,6 +3,7 @@
 #include "atom.h"
 #include "comm.h"
 #include "domain.h"
+#include "error.h"
 #include "force.h"
 #include "fuse_collectives.h"
 #include "fuse_host_data.h"
@@ -18,7 +19,8 @@ void FuseLists::set_potential(const fuse::Potential &potential, const fuse::Spli
   parts.set_potential(potential, rule);
   water = sites ? std::optional(*sites) : std::nullopt;
   reach = potential.reach();
-  charged = atom->q_flag && (potential.has(fuse::COULOMB) || force->kspace || force->dihedral);
+  many_body = potential.is_many_body();
+  charged = atom->q_flag && (potential.has_charges() || force->kspace || force->dihedral);
   potential_is_new = true;
 }
 
@@ -132,7 +134,7 @@ void FuseLists::arrange(Precision wanted)
     if (!fuse_all_finite(x, 3 * static_cast<std::size_t>(count)))
       error->one(FLERR, "Non-numeric atom coords - simulation unstable");
     frame = fuse::bounding_frame(x, count, reach > 0.0 ? 1e-3 * reach : domain->xprd);
-    if (water) stock_relay.connect();
+    if (needs_stock_relay()) stock_relay.connect();
   }
   load(x, wanted);
   adopt_neighboring();
@@ -143,7 +145,7 @@ void FuseLists::load(const double *x, Precision wanted)
   const int nlocal = atom->nlocal, count = static_cast<int>(types.size());
   fuse::HostAtoms atoms{nlocal, count - nlocal, x, types.data(), domain->dimension};
   if (has_halo()) atoms.halo = atoms.relay = &halo;
-  if (!self_contained && water) atoms.relay = &stock_relay;
+  if (needs_stock_relay()) atoms.relay = &stock_relay;
 
   fuse::Links links;
   if (reach > 0.0 && fuse_has_links(lmp)) {
@@ -237,8 +239,19 @@ void FuseLists::follow_host(Precision wanted)
 void FuseLists::report_troubles(bigint again)
 {
   std::vector<fuse::Trouble> troubles = engine.take_troubles();
-  const auto is_void = [=](const fuse::Trouble &one) { return one.step >= again; };
-  troubles.erase(std::remove_if(troubles.begin(), troubles.end(), is_void), troubles.end());
+  // The terms report what is left.
+  const auto is_dealt_with = [&](const fuse::Trouble &one) {
+    if (one.step >= again) return true;
+    if (one.set == FUSE_MESH_TROUBLE) error->one(FLERR, "Out of range atoms - cannot compute PPPM");
+    if (one.set == FUSE_TABLE_TROUBLE)
+      error->one(FLERR, "Pair distance < table inner cutoff on step {}", one.step);
+    if (one.set == FUSE_DENSITY_TROUBLE && !std::exchange(has_warned_of_density, true))
+      error->warning(
+          FLERR,
+          "A per-atom density exceeded rhomax of the EAM table, and its energy was extrapolated");
+    return one.set < 0;
+  };
+  troubles.erase(std::remove_if(troubles.begin(), troubles.end(), is_dealt_with), troubles.end());
   if (!troubles.empty()) term_sets.report(std::move(troubles), ids.data(), listed_nlocal, lmp);
 }
 

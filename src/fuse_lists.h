@@ -38,7 +38,7 @@ class FuseLists : protected Pointers {
 
   // Declares that the engine's lists stand for LAMMPS's latest reneighboring.
   void adopt_neighboring();
-  void forget() { listed = false; }
+  void forget() { listed = has_warned_of_density = false; }
   bool exist() const { return listed; }
   // Why the engine could not move the atoms itself, or nothing.
   std::string obstacle() const;
@@ -55,6 +55,7 @@ class FuseLists : protected Pointers {
  private:
   bool are_current() const;
   bool has_halo() const;
+  bool needs_stock_relay() const { return !self_contained && (water || many_body); }
   void copy_labels();
   bool find_terms(const double *x);
   bool connect(const fuse::Frame &box);
@@ -69,6 +70,7 @@ class FuseLists : protected Pointers {
   std::optional<FuseWater> water;
   std::weak_ptr<FuseTopology> topology;
   double reach = 0.0, layer = 0.0;    // of the lists, and of the ghosts that terms have needed
+  bool has_warned_of_density = false, many_body = false;
   bool charged = false, potential_is_new = false;
 
   // Of the engine's atoms, ghosts included.

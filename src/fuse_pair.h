@@ -15,21 +15,25 @@ class FusePair {
   virtual FuseDriver &driver() = 0;
   // The interaction of two LAMMPS types, from the stock style's arrays.
   virtual void describe(int i, int j, FuseInteraction &interaction) const = 0;
+  // Why the stock code of this very style has to run, or nothing.
+  virtual std::string obstacle() const = 0;
 
  protected:
   ~FusePair() = default;
 };
 
+inline std::string fuse_obstacle(const Pair &)
+{
+  return {};
+}
+
 // A stock pair style whose forces come from an engine. The stock class keeps parsing, mixing,
 // restarts, single() and rRESPA's split forces. Its header declares
-// void fuse_describe(const Stock &, int i, int j, FuseInteraction &).
-template <class Stock> class FusedPair final : public Stock, public FusePair {
+// void fuse_describe(const Stock &, int i, int j, FuseInteraction &), and perhaps a fuse_obstacle().
+template <class Stock, class... VirtualBases>
+class FusedPair final : public Stock, public FusePair {
  public:
-  explicit FusedPair(LAMMPS *lmp) : Stock(lmp), core(lmp, this, this)
-  {
-    // Ghosts get no forces, so the virial cannot come from a sum of x times f.
-    this->no_virial_fdotr_compute = 1;
-  }
+  explicit FusedPair(LAMMPS *lmp) : VirtualBases(lmp)..., Stock(lmp), core(lmp, this, this) {}
 
   void compute(int eflag, int vflag) override
   {
@@ -75,6 +79,7 @@ template <class Stock> class FusedPair final : public Stock, public FusePair {
   }
 
   double memory_usage() override { return Stock::memory_usage() + core.memory_usage(); }
+  std::string obstacle() const override { return fuse_obstacle(static_cast<const Stock &>(*this)); }
   FuseDriver &driver() override { return core; }
   void describe(int i, int j, FuseInteraction &interaction) const override
   {

@@ -16,7 +16,9 @@ void FuseSplitChoice::guess(const fuse::Potential &potential, double site_distan
   rule = {settings.split == "on" || site_distance > 0.0, misses_no_pair, site_distance};
   is_open = false;
   kind.clear();
-  reason = !potential.has(fuse::COULOMB) ? "" : site_distance > 0.0 ? "for the sites" : "as asked";
+  reason = !potential.has(fuse::COULOMB) || potential.layers() > 1 ? ""
+      : site_distance > 0.0                                        ? "for the sites"
+                                                                   : "as asked";
   if (settings.split != "auto" || reason != "as asked") return;
 
   std::vector<int> by_type(atom->ntypes + 1);

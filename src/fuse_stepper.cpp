@@ -119,9 +119,9 @@ void FuseStepper::enter_engine()
   driver_calls = driver->host_calls();
 
   mesh = FuseMesh::of(lmp);
-  if (driver->pair_style()) pair_styles.emplace_back(driver->pair_style());
-  if (force->pair && force->pair != driver->pair_style()) pair_styles.emplace_back(force->pair);
-  all_styles = pair_styles;
+  for (Pair *part : fuse_pair_parts(lmp))
+    if (part != force->pair) all_styles.emplace_back(part);
+  if (force->pair) all_styles.emplace_back(force->pair);
   if (mesh) all_styles.emplace_back(force->kspace);
   for (const auto &family : FuseFamily::all(lmp))
     for (const FuseStyle &style : family->styles()) all_styles.push_back(style);
@@ -275,7 +275,7 @@ void FuseStepper::forces_in_engine()
   // The arrays for per-atom tallies cover the ghosts, whose number must then stay as it is.
   if (fuse_tally_for(eflag, vflag) == fuse::Tally::PerAtom) mirror->restore_ghosts();
   FuseSweeps(lmp, *driver, queue.planner, eflag, vflag, eflag || vflag ? all_styles : FuseStyles())
-      .add_forces(pair_styles, mesh, true);
+      .add_forces(fuse_layers(lmp), mesh, true);
 }
 
 void FuseStepper::forces_on_host()

@@ -50,7 +50,7 @@ class FuseStepper : protected Pointers {
   FuseDriver *driver = nullptr;    // outside host mode
   std::shared_ptr<FuseTopology> topology;
   FuseMesh *mesh = nullptr;
-  FuseStyles pair_styles, all_styles;    // that take the engine's results
+  FuseStyles all_styles;    // that take the engine's results
   FuseNeeds thermo_needs = FuseNeeds::Atoms;
   bigint driver_calls = 0;
   bool presumed = false;    // that the latest step's lists were good

@@ -1,13 +1,11 @@
 #include "fuse_sweeps.h"
 
 #include "atom.h"
-
 #include "force.h"
 #include "fuse_driver.h"
 #include "fuse_host_data.h"
 #include "fuse_lists.h"
 #include "fuse_mesh.h"
-
 #include "fuse_terms.h"
 #include "kspace.h"
 #include "split.h"
@@ -20,18 +18,19 @@ namespace {
 
 // Adds a per-atom tally to a style's array. A site's is shared out as its force is, in part to
 // LAMMPS's ghosts.
-void add_per_atom(FuseDriver &driver, fuse::Field field, bool on_sites, Atom *atom, double *to)
+void add_per_atom(FuseDriver &driver, fuse::Field field, bool on_sites, Atom *atom, double weight,
+                  double *to)
 {
   if (!to) return;
   const std::size_t width = field.count;
   const std::vector<double> &values = driver.fetch(field);
-  for (std::size_t n = 0; n < values.size(); n++) to[n] += values[n];
+  for (std::size_t n = 0; n < values.size(); n++) to[n] += weight * values[n];
   for (int i = 0; i < atom->nlocal && on_sites; i++)
     for (int n = 1; n <= 2 && atom->type[i] == driver.water()->oxygen; n++) {
       const int hydrogen = atom->map(atom->tag[i] + n);
       if (hydrogen < 0) throw std::runtime_error("TIP4P hydrogen is missing");
       for (std::size_t k = 0; k < width; k++) {
-        const double part = 0.5 * driver.water()->share * values[i * width + k];
+        const double part = 0.5 * weight * driver.water()->share * values[i * width + k];
         to[hydrogen * width + k] += part;
         to[i * width + k] -= part;
       }
@@ -80,35 +79,45 @@ void FuseSweeps::add(fuse::Evaluation forces, const FuseStyles &recipients, Fini
   forces.tally = recipients.empty() ? fuse::Tally::None : fuse_tally_for(eflag, vflag);
   if (forces.tally == fuse::Tally::None) return planner.add_forces(forces);
 
-  planner.add_forces(forces,
-                     [&driver = driver, atom = atom, uncleared = uncleared, eflag = eflag,
-                      vflag = vflag, on_sites = forces.on_sites, recipients,
-                      finish = std::move(finish)](const double *totals) {
-                       for (const FuseStyle &style : std::exchange(*uncleared, {}))
-                         fuse_start_tallies(style, eflag, vflag);
-                       for (const FuseStyle &style : recipients) {
-                         const FuseTallies tallies(style);
-                         tallies.add(totals);
-                         add_per_atom(driver, fuse::ENERGY, on_sites, atom, tallies.atom_energy);
-                         add_per_atom(driver, fuse::VIRIAL, on_sites, atom, tallies.atom_virial);
-                       }
-                       if (finish) finish(totals);
-                     });
+  planner.add_forces(
+      forces,
+      [&driver = driver, atom = atom, uncleared = uncleared, eflag = eflag, vflag = vflag,
+       on_sites = forces.on_sites, weight = forces.weight, recipients,
+       finish = std::move(finish)](const double *totals) {
+        for (const FuseStyle &style : std::exchange(*uncleared, {}))
+          fuse_start_tallies(style, eflag, vflag);
+        for (const FuseStyle &style : recipients) {
+          const FuseTallies tallies(style);
+          const double factor = style == recipients.front() ? 1.0 : weight;
+          tallies.add(totals, factor);
+          add_per_atom(driver, fuse::ENERGY, on_sites, atom, factor, tallies.atom_energy);
+          add_per_atom(driver, fuse::VIRIAL, on_sites, atom, factor, tallies.atom_virial);
+        }
+        if (finish) finish(totals);
+      });
   // The next sweep would replace the per-atom tallies.
   if (forces.tally == fuse::Tally::PerAtom) planner.wait();
 }
 
-void FuseSweeps::add_part(int part, const FuseStyles &recipients)
+void FuseSweeps::add_part(int part, const FuseLayer &layer)
 {
   fuse::Evaluation pairs = evaluation(Piece::Pairs, part);
-  const bool charged = driver.split().parts()[part].potential->has(fuse::COULOMB);
+  pairs.layer = layer.index;
+  pairs.weight = layer.weight;
+  pairs.special_weight.fill(1.0);
+  if (layer.special_lj) std::copy_n(layer.special_lj, 4, pairs.special_weight.begin());
+  std::copy_n(layer.special_coul, 4, pairs.special_coulomb.begin());
+  const bool charged =
+      driver.split().parts()[part].potential->layer(layer.index).has(fuse::COULOMB);
   pairs.on_sites = charged && driver.water();
-  const double self = charged && eflag ? driver.self_energy() : 0.0;
-  if (self == 0.0) return add(pairs, recipients);
+  FuseStyles recipients{layer.style};
+  if (layer.hybrid) recipients.emplace_back(layer.hybrid);
+  if (!charged || !eflag || layer.self_energy == 0.0) return add(pairs, recipients);
 
-  add(pairs, recipients, [atom = atom, self, recipients](const double *) {
+  add(pairs, recipients, [atom = atom, layer, recipients](const double *) {
     for (const FuseStyle &style : recipients) {
       const FuseTallies tallies(style);
+      const double self = layer.self_energy * (style == recipients.front() ? 1.0 : layer.weight);
       for (int i = 0; i < atom->nlocal; i++) {
         const double energy = self * atom->q[i] * atom->q[i];
         if (tallies.coulomb) *tallies.coulomb += energy;
@@ -175,7 +184,7 @@ void FuseSweeps::add_nothing()
   add(evaluation(Piece::Nothing), FuseStyles(*uncleared));
 }
 
-void FuseSweeps::add_forces(const FuseStyles &pair_styles, FuseMesh *mesh, bool with_terms)
+void FuseSweeps::add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh, bool with_terms)
 {
   const bool sites = driver.water() != nullptr;
   if (sites) add_step(evaluation(Piece::Terms, 0));
@@ -187,10 +196,10 @@ void FuseSweeps::add_forces(const FuseStyles &pair_styles, FuseMesh *mesh, bool 
   // The parts go from the last to the first, which can have the step's pass as its tail.
   const std::vector<fuse::Split::Part> &parts = driver.split().parts();
   const auto add_parts = [&](bool on_sites) {
-    for (int n = static_cast<int>(parts.size()) - 1; n >= 0 && !pair_styles.empty(); n--)
+    for (int n = static_cast<int>(parts.size()) - 1; n >= 0; n--)
       if (!parts[n].potential->name().empty() &&
           on_sites == (sites && parts[n].potential->has(fuse::COULOMB)))
-        add_part(n, pair_styles);
+        for (const FuseLayer &layer : layers) add_part(n, layer);
   };
   if (sites) {
     add_parts(true);

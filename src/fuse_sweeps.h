@@ -1,6 +1,7 @@
 #ifndef LMP_FUSE_SWEEPS_H
 #define LMP_FUSE_SWEEPS_H
 
+#include "fuse_layers.h"
 #include "fuse_tallies.h"
 #include "plan/planner.h"
 #include "pointers.h"
@@ -19,8 +20,8 @@ class FuseSweeps : protected Pointers {
   FuseSweeps(LAMMPS *lmp, FuseDriver &driver, fuse::Planner &planner, int eflag, int vflag,
              FuseStyles styles);
 
-  // The pairs' results go to `pair_styles`, of which there are none if only the mesh is wanted.
-  void add_forces(const FuseStyles &pair_styles, FuseMesh *mesh, bool with_terms);
+  // There are no layers if only the mesh is wanted.
+  void add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh, bool with_terms);
   // Adds the terms of a fix to the forces so far; see Force::Share.
   void add_constraints(const fuse::Vec3 &share);
 
@@ -28,8 +29,9 @@ class FuseSweeps : protected Pointers {
   using Finish = std::function<void(const double *)>;
   fuse::Evaluation evaluation(fuse::Force force, int which = 0) const;
   void add_step(fuse::Evaluation step, fuse::Planner::Delivery delivery = nullptr);
+  // All recipients but the first take the tallies at the forces' weight.
   void add(fuse::Evaluation forces, const FuseStyles &recipients, Finish finish = nullptr);
-  void add_part(int part, const FuseStyles &recipients);
+  void add_part(int part, const FuseLayer &layer);
   void add_terms(bool of_fix);
   fuse::Evaluation start_mesh(FuseMesh &mesh, fuse::Evaluation solve);
   void gather_mesh(FuseMesh &mesh, const fuse::Evaluation &gather);

@@ -30,11 +30,11 @@ FuseTallies::FuseTallies(const FuseStyle &style)
       style);
 }
 
-void FuseTallies::add(const double *totals) const
+void FuseTallies::add(const double *totals, double weight) const
 {
-  if (energy) *energy += totals[fuse::SUM_ENERGY];
-  if (coulomb) *coulomb += totals[fuse::SUM_COULOMB];
-  for (int n = 0; n < 6 && virial; n++) virial[n] += totals[fuse::SUM_VIRIAL + n];
+  if (energy) *energy += weight * totals[fuse::SUM_ENERGY];
+  if (coulomb) *coulomb += weight * totals[fuse::SUM_COULOMB];
+  for (int n = 0; n < 6 && virial; n++) virial[n] += weight * totals[fuse::SUM_VIRIAL + n];
 }
 
 void LAMMPS_NS::fuse_start_tallies(const FuseStyle &style, int eflag, int vflag)

@@ -26,7 +26,7 @@ using FuseStyles = std::vector<FuseStyle>;
 struct FuseTallies {
   explicit FuseTallies(const FuseStyle &style);
   // Adds an engine's SUMS totals.
-  void add(const double *totals) const;
+  void add(const double *totals, double weight = 1.0) const;
 
   double *energy = nullptr, *coulomb = nullptr, *virial = nullptr;
   double *atom_energy = nullptr, *atom_virial = nullptr;

@@ -61,8 +61,7 @@ void FuseTermSets::report(std::vector<fuse::Trouble> troubles, const tagint *ids
 
   Error *error = lmp->error;
   for (const fuse::Trouble &trouble : troubles) {
-    if (trouble.set == FUSE_MESH_TROUBLE)
-      error->one(FLERR, "Out of range atoms - cannot compute PPPM");
+
     const fuse::TermSet &set = sets[trouble.set];
     const int *atoms = &set.records[static_cast<std::size_t>(trouble.term) * set.width()];
     if (atoms[0] >= nlocal) continue;

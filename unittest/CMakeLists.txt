@@ -30,7 +30,8 @@ endfunction()
 
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
-                  test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp)
+                  test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp
+                  test_materials.cpp test_hybrids.cpp materials.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 
@@ -48,7 +49,7 @@ endif()
 
 include(references.cmake)
 
-fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*)
+fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*:Properties.*)
 fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*:LaneTuner.*)
 fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*:Stencils.*:IndexChecks.*)
 foreach(model spce tip4p)
@@ -62,7 +63,7 @@ foreach(device cpu opencl cuda)
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
     # Each number of ranks gets the cases that it can add most to.
     set(slow *reduce*:*simd*:*threads_3*:*threads_4*:Tuning*:*Conserve*:Ensembles*)
-    set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way})
+    set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way}:ManyBody.Agree*Stock/${way})
     set(filter_2 */${way}*-${slow})
     set(filter_3 Agreement*/${way}*:Random*/${way}:Ranks*/${way}*-${slow})
     set(filter_4 Agreement*/${way}_*tilted*:RandomSystems*/${way}:Ranks*/${way}*-${slow})

@@ -79,8 +79,8 @@ testing::AssertionResult ran_fused(const std::string &output, const Backend &bac
   const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));
   std::string wanted = "^FUSE: device=" + backend.device + " precision=" + backend.precision +
       " mode=" + mode +
-      (backend.is_mixed() ? "\n  pair: \\w+ ran [1-9]\\d* times in mixed"
-                          : "\n  pair: \\w+ ran 0 times in mixed and [1-9]");
+      (backend.is_mixed() ? "\n  pair: \\S+ ran [1-9]\\d* times in mixed"
+                          : "\n  pair: \\S+ ran 0 times in mixed and [1-9]");
   std::smatch pinned;
   if (std::regex_search(backend.options, pinned, std::regex("reduce (\\w+) lanes (\\d+)")))
     wanted += ".*lanes " + pinned.str(2) + ", reduce " + pinned.str(1);

@@ -28,6 +28,13 @@ set(FUSE_REFERENCES
     mol-pair-lj_charmm_coul_table mol-pair-lj_charmmfsw_coul_long mol-pair-lj_charmmfsw_coul_table
     mol-pair-buck_coul_long mol-pair-buck_coul_table mol-pair-lj_class2_coul_long
     mol-pair-lj_class2_coul_table mol-pair-lj_cut_tip4p_long mol-pair-lj_cut_tip4p_table
+    mol-pair-born mol-pair-buck mol-pair-lj_expand mol-pair-morse mol-pair-soft mol-pair-yukawa
+    mol-pair-zbl mol-pair-table mol-pair-hybrid mol-pair-hybrid-scaled atomic-pair-born
+    atomic-pair-table_linear atomic-pair-table_spline atomic-pair-eam atomic-pair-eam_real
+    atomic-pair-eam_alloy atomic-pair-eam_alloy_real atomic-pair-eam_fs atomic-pair-eam_fs_real
+    atomic-pair-hybrid-eam atomic-pair-hybrid-eam_fs manybody-pair-sw manybody-pair-sw-multi
+    manybody-pair-sw_twobody manybody-pair-sw_twothree manybody-pair-tersoff
+    manybody-pair-tersoff_shift
     bond-harmonic:bond_harmonic bond-fene:bond_fene angle-harmonic:angle_harmonic
     angle-charmm:angle_charmm angle-cosine:angle_cosine angle-hybrid:angle_harmonic
     dihedral-charmm:pair_14 dihedral-charmmfsw:pair_14 dihedral-opls:torsion_powers
@@ -46,14 +53,15 @@ function(fuse_test_references device precision)
     string(REGEX MATCH "^(([a-z]+)-[^:]+):?(.*)" entry "${entry}")
     set(reference ${CMAKE_MATCH_1})
     set(kernel "${CMAKE_MATCH_3}")
-    string(REGEX REPLACE "^(mol|kspace)_style" pair_style tester ${CMAKE_MATCH_2}_style)
+    string(REGEX REPLACE "^(mol|atomic|manybody|kspace)_style" pair_style tester ${CMAKE_MATCH_2}_style)
     string(REPLACE fix_style fix_timestep tester ${tester})
     set(filter Fuse.*:*.plain:*.extract)
-    if(reference MATCHES _table$)
+    if(reference MATCHES "(coul|tip4p)_table$")
       set(filter Fuse.*)
     endif()
     fuse_test(${way}_${reference} LABEL ${device}
               ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off" "FUSE_TEST_KERNEL=${kernel}"
+                  "LAMMPS_POTENTIALS=${FUSE_LAMMPS_DIR}/potentials"
               COMMAND test_${tester} "${upstream}/tests/${reference}.yaml" --gtest_filter=${filter})
     set_tests_properties(${way}_${reference} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot use device"
                          WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")

@@ -125,8 +125,7 @@ std::vector<Case> cases()
         pair_style hybrid/overlay lj/cut 2.5 yukawa 1.0 3.0
         pair_coeff 1*2 * lj/cut 1.0 0.95
         pair_coeff 2*3 3 yukawa 20.0
-      )" + NVE,
-           "host"}};
+      )" + NVE}};
 }
 
 class Agreement : public testing::TestWithParam<std::tuple<Backend, Case>> {};

@@ -86,7 +86,7 @@ void expect_exact_sums(Device &device, const Variant &variant)
   const auto program = cached_program(device.runtime(), macro_source(variant));
   program->kernel("sum_entries")
       ->launch(blocks, FUSE_BLOCK,
-               {sizes, PairArgs{1, 1, 1, 1, {}, {}, 1, 0, 0, 0}, *on_lists, *on_lengths,
+               {sizes, PairArgs{1, 1, 1, 1, {}, {}, 0, 1, 0, 0, 0}, *on_lists, *on_lengths,
                 *on_answers, *on_sums});
   on_answers.read(answers.data(), sizeof(double) * answers.size());
   on_sums.read(sums.data(), sizeof(double) * sums.size());
@@ -248,6 +248,11 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
                   {"buck", 0, true},
                   {"lj_cut", 0, false},
                   {"", 0, true}};
+  const Sides alone{{"born", 0, false},  {"lj_expand", 0, true}, {"morse", 0, false},
+                    {"soft", 0, true},   {"yukawa", 1, false},   {"zbl", 1, true},
+                    {"table", 0, false}, {"table", 0, true},     {"eam", 5, false},
+                    {"eam", 5, true},    {"eam", 5, false},      {"eam", 5, true}};
+  const Sides stars{{"sw", 0, true}, {"tersoff", 0, true}};
   const Sides coulomb{{"", 0, true},          {"coul_cut", 0, false},   {"coul_debye", 1, true},
                       {"coul_long", 1, true}, {"coul_charmm", 2, true}, {"coul_dsf", 3, true}};
   int files = 0;
@@ -257,24 +262,30 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
     // The periods are such that twelve variants meet each value of a switch, and most pairs.
     const std::string file = std::filesystem::path(path).filename();
     const bool of_terms = file == "terms.cl", has_stages = file == "pair.cl" || file == "pass.cl";
-    const int variants = of_terms         ? std::size(TERM_TABLE)
-        : has_stages || file == "mesh.cl" ? 12
-                                          : 4;
+    const int variants = of_terms                               ? std::size(TERM_TABLE)
+        : file == "pair.cl"                                     ? 24
+        : has_stages || file == "mesh.cl" || file == "stars.cl" ? 12
+                                                                : 4;
     for (int n = 0; n < variants; n++) {
-      const Variant variant{file,
-                            n % 2 && !of_terms ? Precision::Mixed : Precision::Double,
-                            n / 2 % 2 ? Shuffles::Cuda : Shuffles::None,
-                            n % 5 >= 2,
-                            n % 7 % 3 != 1,
-                            {vdw[n % vdw.size()], coulomb[n / 2 % coulomb.size()]},
-                            1 << n / 2 % 6,
-                            static_cast<Tally>(n % 5 % 4),
-                            stages_of(n),
-                            n % 8 > 2,
-                            n % 3 > 0,
-                            n % 4 > 1,
-                            static_cast<TermKind>(n),
-                            2 + n / 2};
+      Variant variant{file,
+                      n % 2 && !of_terms ? Precision::Mixed : Precision::Double,
+                      n / 2 % 2 ? Shuffles::Cuda : Shuffles::None,
+                      n % 5 >= 2,
+                      n % 7 % 3 != 1,
+                      {vdw[n % vdw.size()], coulomb[n / 2 % coulomb.size()]},
+                      1 << n / 2 % 6,
+                      static_cast<Tally>(n % 5 % 4),
+                      stages_of(n),
+                      n % 8 > 2,
+                      n % 3 > 0,
+                      n % 4 > 1,
+                      static_cast<TermKind>(n),
+                      2 + n / 2 % 6};
+      if (n >= 12 && !of_terms) variant.sides = {alone[n - 12], coulomb[0]};
+      variant.densities = n >= 22;
+      if (variant.densities) variant.tally = n % 2 ? Tally::None : Tally::Global;
+      if (file == "stars.cl") variant.sides[VDW] = stars[n / 2 % 2];
+      if (file.rfind("star", 0) == 0) variant.lanes = 1;
       SCOPED_TRACE(path + "\n" + variant_header(variant));
       std::string log;
       EXPECT_FALSE(nvrtc_compile(kernel_source(variant), 90, log).empty());

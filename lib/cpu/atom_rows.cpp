@@ -284,6 +284,19 @@ void AtomRows::relay(ZeroedArray<double> *rows, int width)
     for (int k = 0; k < width; k++) rows[k][slots[nlocal + n]] = incoming[n * width + k];
 }
 
+void AtomRows::relay_back(ZeroedArray<double> *rows, int width)
+{
+  const int *const slots = slots_by_index();
+  const std::vector<int> &sent = ghosts.relay->sent;
+  outgoing.resize(static_cast<std::size_t>(natoms - nlocal) * width);
+  incoming.resize(sent.size() * width);
+  for (std::size_t n = 0; n * width < outgoing.size(); n++)
+    for (int k = 0; k < width; k++) outgoing[n * width + k] = rows[k][slots[nlocal + n]];
+  ghosts.relay->send_back(outgoing.data(), incoming.data(), width);
+  for (std::size_t n = 0; n < sent.size(); n++)
+    for (int k = 0; k < width; k++) rows[k][slots[sent[n]]] += incoming[n * width + k];
+}
+
 bool AtomRows::send_halo()
 {
   halo_width = ghosts.take_width();

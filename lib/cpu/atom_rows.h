@@ -46,6 +46,8 @@ class AtomRows {
   void clear_answers(int first, int last);
   void clear_offsets();
   ZeroedArray<double> *rows_of(Field field);
+  // The length of a row.
+  std::size_t padded() const;
   int owned_slots() const { return owned; }
   const int *slots_by_index();
   BlockRows rows_from(int cluster) const;
@@ -58,6 +60,8 @@ class AtomRows {
   void receive_halo();
   // Gives the ghosts their owners' values of some rows.
   void relay(ZeroedArray<double> *rows, int width);
+  // Adds the ghosts' values of some rows to their owners'.
+  void relay_back(ZeroedArray<double> *rows, int width);
   GhostState ghosts;
 
   ZeroedArray<double> shared[SHARED_ROWS], offsets[3];
@@ -72,7 +76,6 @@ class AtomRows {
     std::get<0>(charge_by_slot).current = std::get<1>(charge_by_slot).current = false;
   }
   template <class T> void permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source);
-  std::size_t padded() const;
 
   const int threads;
   int nlocal = 0, natoms = 0, count = 0, owned = 0;

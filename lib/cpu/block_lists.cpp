@@ -143,16 +143,8 @@ std::vector<ListedPair> BlockLists::pairs(const Grid &grid, const Grid::Slots &s
       if (!run.ghost) all.push_back({b, a, opposite_image(run.image), run.level});
     }
   };
-  for (const std::vector<BlockList> *kind : {&owned, &ghosts})
-    for (int block = 0; block < static_cast<int>(kind->size()); block++) {
-      const BlockList &list = (*kind)[block];
-      std::uint32_t run = 0, tile = 0;
-      for (int i = block * BLOCK; i < block_end(block, grid.owned_clusters()) && !list.runs.empty();
-           i++)
-        for (; run < list.run_end[i % BLOCK]; run++)
-          for (; tile < list.runs.at(run).end; tile++)
-            add_tile(i, list.runs[run], list.tiles.at(tile));
-    }
+  for (int block = 0; block < static_cast<int>(owned.size()); block++)
+    for_each_tile(block, grid.owned_clusters(), add_tile);
   return all;
 }
 

@@ -39,6 +39,17 @@ class BlockLists {
   // `filter` is null if no pair is special or excluded.
   template <class T> void build(const Grid &grid, const TileInput<T> &in, const TileFilter *filter);
   void build_empty(const Grid &grid);
+  // Calls visit(i, run, tile) for each tile of a block, those with ghosts last.
+  template <class Visit> void for_each_tile(int block, int clusters, Visit visit) const
+  {
+    for (const BlockList *list : {&owned[block], &ghosts[block]}) {
+      std::uint32_t run = 0, tile = 0;
+      for (int i = block * BLOCK; i < block_end(block, clusters) && !list->runs.empty(); i++)
+        for (; run < list->run_end[i % BLOCK]; run++)
+          for (; tile < list->runs.at(run).end; tile++)
+            visit(i, list->runs[run], list->tiles.at(tile));
+    }
+  }
   // Throws if an index is out of range.
   std::vector<ListedPair> pairs(const Grid &grid, const Grid::Slots &slots) const;
   double bytes() const;

@@ -22,6 +22,24 @@ constexpr int rows_for(Tally tally)
 // In the wide buffer, lane n of a cluster's row belongs to its atom n % 4.
 template <class T> constexpr int WIDE = std::max(TileShape<T>::W, CLUSTER);
 
+// Adds the total of each row of a tile to a lane of the wide buffer that belongs to the row's atom.
+template <class T> HWY_INLINE void add_row_totals(const typename TileShape<T>::V *parts, T *row)
+{
+  using S = TileShape<T>;
+  const typename S::D d;
+  if constexpr (S::W >= CLUSTER) {
+    auto total = hn::Load(d, row);
+    UNROLLED (p, S::PARTS) {
+      auto sum = hn::Add(parts[p], hn::Reverse2(d, parts[p]));
+      sum = hn::Add(sum, hn::Reverse4(d, sum));
+      total = hn::Add(total, hn::IfThenElseZero(S::mask_of(0x8421, p), sum));
+    }
+    hn::Store(total, d, row);
+  } else {
+    UNROLLED (p, S::PARTS) row[p / S::SIDES] += hn::GetLane(hn::SumOfLanes(d, parts[p]));
+  }
+}
+
 // One part of a tile.
 template <class T> struct Pairs {
   typename TileShape<T>::V delta[3], fpair, energy;
@@ -82,22 +100,12 @@ template <class T, Tally TALLY> class ClusterSums {
       UNROLLED (r, ROWS) hn::Store(reaction[s][r], D(), theirs + r * WIDE<T> + s * S::W);
   }
 
-  // Adds each row's total to a lane of the wide buffer that belongs to the row's atom.
   HWY_INLINE void store_own(T *mine) const
   {
     UNROLLED (r, ROWS) {
-      T *row = mine + r * WIDE<T>;
-      if constexpr (S::W >= CLUSTER) {
-        V total = hn::Load(D(), row);
-        UNROLLED (p, S::PARTS) {
-          V sum = hn::Add(own[p][r], hn::Reverse2(D(), own[p][r]));
-          sum = hn::Add(sum, hn::Reverse4(D(), sum));
-          total = hn::Add(total, hn::IfThenElseZero(S::mask_of(0x8421, p), sum));
-        }
-        hn::Store(total, D(), row);
-      } else {
-        UNROLLED (p, S::PARTS) row[p / S::SIDES] += hn::GetLane(hn::SumOfLanes(D(), own[p][r]));
-      }
+      V parts[S::PARTS];
+      UNROLLED (p, S::PARTS) parts[p] = own[p][r];
+      add_row_totals(parts, mine + r * WIDE<T>);
     }
   }
 

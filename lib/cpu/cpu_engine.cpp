@@ -59,7 +59,7 @@ class CpuEngine final : public Engine {
   std::vector<int> members;    // if this is a part
 
   std::vector<double> results;
-  std::vector<Trouble> troubles;
+  std::vector<Trouble> &troubles = pairs.troubles;
 };
 
 std::string CpuEngine::describe() const

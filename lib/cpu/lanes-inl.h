@@ -13,11 +13,14 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #ifndef UNROLLED
 // Arrays of vectors stay in registers only if every index is a constant.
 #define UNROLLED(n, count) _Pragma("GCC unroll 16") for (int n = 0; n < (count); n++)
+// For a lambda that works on vectors.
+#define FUSE_INLINED HWY_ATTR __attribute__((always_inline))
 #endif
 
 HWY_BEFORE_NAMESPACE();
@@ -26,6 +29,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <class T> struct Lanes {
   using Tag = hn::CappedTag<T, TILE>;
+
   hn::Vec<Tag> v;
 
   static HWY_INLINE Lanes all(double value) { return {hn::Set(Tag(), static_cast<T>(value))}; }
@@ -50,6 +54,9 @@ template <class T> struct Lanes {
 FUSE_LANES_FUNCTION(sqrt, hn::Sqrt(a.v))
 FUSE_LANES_FUNCTION(fabs, hn::Abs(a.v))
 FUSE_LANES_FUNCTION(rint, hn::Round(a.v))
+FUSE_LANES_FUNCTION(floor, hn::Floor(a.v))
+FUSE_LANES_FUNCTION(sinpi, hn::Sin(d, (a * Lanes<T>::all(M_PI)).v))
+FUSE_LANES_FUNCTION(cospi, hn::Cos(d, (a * Lanes<T>::all(M_PI)).v))
 FUSE_LANES_FUNCTION(exp, hn::Exp(d, a.v))
 FUSE_LANES_FUNCTION(log, hn::Log(d, a.v))
 FUSE_LANES_FUNCTION(acos, hn::Acos(d, a.v))
@@ -72,21 +79,133 @@ template <class T> HWY_INLINE Lanes<T> fmax(Lanes<T> a, Lanes<T> b)
   return {hn::Max(a.v, b.v)};
 }
 
+template <class T> HWY_INLINE Lanes<T> fmin(Lanes<T> a, Lanes<T> b)
+{
+  return {hn::Min(a.v, b.v)};
+}
+
 template <class Mask, class T> HWY_INLINE Lanes<T> choose(Mask mask, Lanes<T> yes, Lanes<T> no)
 {
   return {hn::IfThenElse(mask, yes.v, no.v)};
 }
+
+// The fields that one load of 16 bytes brings, and the room that a record takes.
+template <class T> constexpr int GROUP_SIZE = 16 / sizeof(T);
+template <class T, int FIELDS>
+constexpr int RECORD_SIZE = (FIELDS + GROUP_SIZE<T> - 1) / GROUP_SIZE<T> *GROUP_SIZE<T>;
+
+// Each 16 bytes of the result are a group of fields of every GROUP_SIZE-th lane from `lane` on.
+template <class Tag, class Record>
+HWY_INLINE auto load_groups(Tag d, const Record &record_of, int lane, int first)
+{
+  constexpr int COUNT = static_cast<int>(hn::MaxLanes(Tag()));
+  if constexpr (COUNT <= GROUP_SIZE<hn::TFromD<Tag>>) {
+    return hn::LoadU(d, record_of(lane) + first);
+  } else {
+    const hn::Half<Tag> half;
+    // Unqualified: the scalar target has none.
+    return Combine(d, load_groups(half, record_of, lane + COUNT / 2, first),
+                   load_groups(half, record_of, lane, first));
+  }
+}
+
+// Loads each lane's record and transposes, which takes a fraction of the time of a gather for each
+// field.
+template <class T, int FIELDS, class Record>
+HWY_INLINE void load_records(const Record &record_of, Lanes<T> *out)
+{
+  using D = typename Lanes<T>::Tag;
+  const D d;
+#if HWY_TARGET == HWY_SCALAR
+  UNROLLED (f, FIELDS) out[f].v = load_groups(d, record_of, 0, f);
+#else
+  constexpr int GROUP = GROUP_SIZE<T>;
+  UNROLLED (g, (RECORD_SIZE<T, FIELDS>) / GROUP) {
+    hn::Vec<D> loaded[GROUP], fields[GROUP];
+    UNROLLED (e, GROUP) loaded[e] = load_groups(d, record_of, e, g * GROUP);
+    UNROLLED (e, GROUP / 2) {
+      fields[2 * e] = hn::InterleaveLower(d, loaded[2 * e], loaded[2 * e + 1]);
+      fields[2 * e + 1] = hn::InterleaveUpper(d, loaded[2 * e], loaded[2 * e + 1]);
+    }
+    if constexpr (GROUP == 4) {
+      const hn::Repartition<double, D> pairs;
+      UNROLLED (e, 2) {
+        const auto a = hn::BitCast(pairs, fields[e]), b = hn::BitCast(pairs, fields[e + 2]);
+        loaded[2 * e] = hn::BitCast(d, hn::InterleaveLower(pairs, a, b));
+        loaded[2 * e + 1] = hn::BitCast(d, hn::InterleaveUpper(pairs, a, b));
+      }
+    }
+    UNROLLED (e, GROUP)
+      if (g * GROUP + e < FIELDS) out[g * GROUP + e].v = GROUP == 4 ? loaded[e] : fields[e];
+  }
+#endif
+}
+
+template <class T> using IntTag = hn::RebindToSigned<typename Lanes<T>::Tag>;
+
+template <class T, int FIELDS>
+HWY_INLINE void load_records_at(const T *records, hn::Vec<IntTag<T>> index, Lanes<T> *out)
+{
+  HWY_ALIGN Int<T> at[TILE];
+  hn::Store(index, IntTag<T>(), at);
+  // Reloading a lane is cheaper than the shuffles that the compiler would extract it with.
+  asm("" : "+m"(at));
+  load_records<T, FIELDS>(
+      [&](int lane) {
+        return records + std::size_t{static_cast<std::uint32_t>(at[lane])} * RECORD_SIZE<T, FIELDS>;
+      },
+      out);
+}
+
+// The records of a table, for any index in each lane.
+template <class T, int FIELDS, bool UNIFORM> class Records {
+  using D = typename Lanes<T>::Tag;
+  const T *const records, *const few;
+  Lanes<T> same[FIELDS];
+
+ public:
+  HWY_INLINE explicit Records(const RecordTable<T> &table) :
+      records(table.records.data()),
+      few(table.count <= static_cast<int>(hn::MaxLanes(D())) ? table.few.data() : nullptr)
+  {
+    UNROLLED (f, FIELDS) same[f] = Lanes<T>::all(records[f]);
+  }
+
+  HWY_INLINE void fetch(hn::Vec<IntTag<T>> index, Lanes<T> *out) const
+  {
+    if constexpr (UNIFORM) {
+      UNROLLED (f, FIELDS) out[f] = same[f];
+    } else if (few) {
+      const auto at = hn::IndicesFromVec(D(), index);
+      UNROLLED (f, FIELDS)
+        out[f].v = hn::TableLookupLanes(hn::LoadU(D(), few + f * RecordTable<T>::FEW), at);
+    } else {
+      load_records_at<T, FIELDS>(records, index, out);
+    }
+  }
+};
 
 template <class real> struct Formulas {
 #define FORMULA static HWY_INLINE
 #define REAL(value) real::all(value)
 #define IN_FLOAT real::IS_FLOAT
 #define ANY(mask) (!hn::AllFalse(typename real::Tag(), mask))
+#define CURVE_FORMULA template <class Curves> FORMULA
+#define STAR_FORMULA template <class Star> FORMULA
+#define SPOKE(star, n, field) (star)->spokes[(n) *SPOKE_FIELDS + (field)]
+#define OF_PAIR(type, star, n) (star)->template of_pair<type>(n)
+#define OF_TRIPLE(type, star, j, k) (star)->template of_triple<type>(j, k)
 #include "formula/potentials.h"
 #include "formula/vectors.h"
 
 #include "formula/stages.h"
+#include "formula/stars.h"
 #include "formula/terms.h"
+#undef OF_TRIPLE
+#undef OF_PAIR
+#undef SPOKE
+#undef STAR_FORMULA
+#undef CURVE_FORMULA
 #undef ANY
 #undef IN_FLOAT
 #undef REAL
@@ -206,8 +325,7 @@ template <class T> Lookup lookup_for(const TypeTable<T> &table)
 template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   using S = TileShape<T>;
   using D = typename S::D;
-  // The fields that one load of 16 bytes brings, and the room that a pair's fields take.
-  static constexpr int GROUP = 16 / sizeof(T), ENTRY = (FIELDS + GROUP - 1) / GROUP * GROUP;
+  static constexpr int ENTRY = RECORD_SIZE<T, FIELDS>;
 
   const TypeTable<T> &table;
 
@@ -215,48 +333,6 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   // For the four atoms of cluster i: the entries for four types of j, or where all entries start.
   HWY_ALIGN T entries[FIELDS][TILE];
   const T *row_start[CLUSTER];
-
-  // Each 16 bytes of the result are a group of fields of every GROUP-th lane from `lane` on.
-  template <class Tag>
-  HWY_INLINE auto load_groups(Tag d, const ClusterPos<T> &j, int lane, int first) const
-  {
-    constexpr int COUNT = static_cast<int>(hn::MaxLanes(Tag()));
-    if constexpr (COUNT <= GROUP) {
-      return hn::LoadU(d, row_start[lane / CLUSTER] + j.type[lane % CLUSTER] * ENTRY + first);
-    } else {
-      const hn::Half<Tag> half;
-      return Combine(d, load_groups(half, j, lane + COUNT / 2, first),
-                     load_groups(half, j, lane, first));
-    }
-  }
-
-  // Loads and transposes, which takes a fraction of the time of a gather for each field.
-  HWY_INLINE void gather(const ClusterPos<T> &j, int part, Lanes<T> *out) const
-  {
-    const D d;
-#if HWY_TARGET == HWY_SCALAR
-    UNROLLED (f, FIELDS) out[f].v = load_groups(d, j, part, f);
-#else
-    UNROLLED (g, ENTRY / GROUP) {
-      typename S::V loaded[GROUP], fields[GROUP];
-      UNROLLED (e, GROUP) loaded[e] = load_groups(d, j, part * S::W + e, g * GROUP);
-      UNROLLED (e, GROUP / 2) {
-        fields[2 * e] = hn::InterleaveLower(d, loaded[2 * e], loaded[2 * e + 1]);
-        fields[2 * e + 1] = hn::InterleaveUpper(d, loaded[2 * e], loaded[2 * e + 1]);
-      }
-      if constexpr (GROUP == 4) {
-        const hn::Repartition<double, D> pairs;
-        UNROLLED (e, 2) {
-          const auto a = hn::BitCast(pairs, fields[e]), b = hn::BitCast(pairs, fields[e + 2]);
-          loaded[2 * e] = hn::BitCast(d, hn::InterleaveLower(pairs, a, b));
-          loaded[2 * e + 1] = hn::BitCast(d, hn::InterleaveUpper(pairs, a, b));
-        }
-      }
-      UNROLLED (e, GROUP)
-        if (g * GROUP + e < FIELDS) out[g * GROUP + e].v = GROUP == 4 ? loaded[e] : fields[e];
-    }
-#endif
-  }
 
  public:
   HWY_INLINE explicit TypeLookup(const TypeTable<T> &table) : table(table)
@@ -268,7 +344,7 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   {
     for (int row = 0; row < CLUSTER && MODE != Lookup::Uniform; row++) {
       const std::size_t type = i.type[row];
-      row_start[row] = table.by_pair.data() + type * table.ntypes * ENTRY;
+      row_start[row] = table.records.data() + type * table.ntypes * ENTRY;
       for (int f = 0; f < FIELDS && MODE == Lookup::Few; f++)
         std::memcpy(&entries[f][row * CLUSTER], &table.values[(type * FIELDS + f) * CLUSTER],
                     CLUSTER * sizeof(T));
@@ -285,7 +361,12 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
       UNROLLED (f, FIELDS)
         out[f].v = hn::TableLookupLanes(hn::Load(D(), &entries[f][part * S::W]), at);
     } else {
-      gather(j, part, out);
+      load_records<T, FIELDS>(
+          [&](int lane) {
+            const int pair = part * S::W + lane;
+            return row_start[pair / CLUSTER] + j.type[pair % CLUSTER] * ENTRY;
+          },
+          out);
     }
   }
 };

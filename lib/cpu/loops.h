@@ -8,6 +8,7 @@
 #include "cpu/grid.h"
 #include "mesh.h"
 
+#include <atomic>
 #include <string>
 #include <vector>
 
@@ -44,7 +45,18 @@ template <class T> SearchLoop<T> search_loop(const TypeTable<T> &table);
 // buffer is all zeros between evaluations.
 constexpr std::size_t WIDE_BYTES = 64;
 
-template <class T> struct TileBatch;
+// Tiles of one cluster i, small enough to stay in L1 with the forces on their clusters j.
+template <class T> struct TileBatch {
+  static constexpr int ROOM = 256 / sizeof(T);
+  alignas(64) T distance_sq[ROOM][TILE], fpair[ROOM][TILE], energy[ROOM][TILE];
+  std::uint16_t mask[ROOM];    // of the listed pairs that are within the longest cutoff
+  std::uint8_t level[ROOM], image[ROOM];
+  const Tile *tiles;
+  // A bit for each tile that has such a pair. Packing those tiles would make each store's address
+  // wait for the test of the tile before, and many processors hold all loads back until it is known.
+  std::uint64_t live;
+};
+
 template <class T> struct ForceInput;
 
 // Adds one side's terms to a batch of tiles of cluster i, and returns its energy if that is wanted.
@@ -57,8 +69,10 @@ template <class T> struct ForceInput {
 
   // For batches only.
   const TypeTable<T> *coulomb_table;
-  const T *charges;    // by slot
-  T longest_cutsq;
+  const T *charges, *slopes;    // by slot; for the second see formula/eam.h
+  const T *curves;
+  std::atomic<bool> *is_off_curve;    // set if a distance or a density is outside its table
+  T longest_cutsq, to_rsq;
   SideLoop<T> sides[SIDES];
 };
 
@@ -78,6 +92,8 @@ template <class T> struct ForceLoops {
   BlockLoop<T> add;
   // Moves clusters [first, last) of `wide` into rows. It adds to the first `added`, and sets the rest.
   void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, int added);
+  // The same for a buffer with one row, such as densities.
+  decltype(drain) drain_one;
 };
 
 // Plain Lennard-Jones has short lists and a cheap formula, and does each tile from start to end.
@@ -88,6 +104,58 @@ template <class T> ForceLoops<T> lj_loops(const TypeTable<T> &table, Tally tally
 // It sets in.sides.
 template <class T>
 BlockLoop<T> batch_loop(const Potential &potential, Tally tally, ForceInput<T> &in);
+
+// ---- packed_pairs.cpp
+
+// The sides that pack their pairs; see formula/potentials.h. It throws if there is no such formula.
+template <class T>
+SideLoop<T> packed_side(const std::string &formula, const TypeTable<T> &table, Tally tally);
+
+template <class T> struct EmbeddingLoops {
+  BlockLoop<T> add_densities;
+  // Turns a block's densities into slopes, in place and in `slopes`, and sets its energies.
+  void (*embed)(const ForceInput<T> &, const int *types, int slots, double *densities, T *slopes,
+                double *energies);
+};
+template <class T> EmbeddingLoops<T> embedding_loops(const TypeTable<T> &table);
+
+// ---- star_loops.cpp
+
+// The neighbors of this many slots lie side by side, as slot * STAR_IMAGES + image.
+constexpr int STAR_GROUP = TILE, STAR_IMAGES = 32;
+// Each slot's sums are side by side too: its answers, padded to a multiple of four.
+constexpr int star_sums(Tally tally)
+{
+  return tally == Tally::PerAtom ? 12 : 4;
+}
+
+template <class T> struct StarPoint {
+  Coord<T> x[3];
+  Int<T> element;
+};
+
+template <class T> struct StarInput {
+  const StarPoint<T> *points;    // by slot
+  StarPoint<T> shifts[FUSE_IMAGES];
+  const StarTables<T> *tables;
+  int elements;
+  Scales scales;
+  const std::uint32_t *neighbors;    // `room` rows for each group
+  const std::int32_t *counts;
+  int room;
+  double reach;    // past any cutoff
+};
+
+// Adds the stars of groups [first, last) to `sums`, in the formula's units, and to `totals`.
+// `scratch` has star_scratch_bytes().
+template <class T>
+using StarLoop = void (*)(const StarInput<T> &, int first, int last, void *scratch, T *sums,
+                          double *totals);
+template <class T> StarLoop<T> star_loop(const std::string &formula, bool uniform, Tally tally);
+constexpr std::size_t star_scratch_bytes(int room)
+{
+  return WIDE_BYTES * (SPOKE_FIELDS + 1) * (room + 1);
+}
 
 // ---- term_loops.cpp
 

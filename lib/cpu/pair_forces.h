@@ -3,6 +3,7 @@
 
 #include "cpu/atom_rows.h"
 #include "cpu/block_lists.h"
+#include "cpu/stars.h"
 
 #include <optional>
 #include <tuple>
@@ -35,6 +36,7 @@ class PairForces {
   const int threads;
   Frame frame{};
   AtomRows atoms;
+  std::vector<Trouble> troubles;
 
  private:
   // What one thread gathers in a sweep. Aligned so that no two threads write to one cache line.
@@ -44,9 +46,16 @@ class PairForces {
     bool triggered = false;
   };
   template <class T> struct Tables {
-    TypeTable<T> force[SIDES], list;
+    TypeTable<T> force[SIDES];
     T longest_cutsq;
+    std::vector<T> curves;
   };
+  struct Layer {
+    std::tuple<Tables<float>, Tables<double>> tables;
+    std::unique_ptr<Stars> stars;
+  };
+  // Where a walk over the tiles leaves its sums, if not among the answers.
+  enum class Sums { Kept, Passing, Densities };
 
   template <class T> static Tables<T> tables_of(const Potential &potential);
   void reserve_positions(Precision precision);
@@ -54,11 +63,20 @@ class PairForces {
   template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
   template <class T> ForceLoops<T> prepare(const Sweep &sweep, ForceInput<T> &in);
   Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
+  template <class T, class Finish>
+  void walk(const Sweep &sweep, const ForceInput<T> &in, const ForceLoops<T> &loops, Sums sums,
+            Finish finish);
+  template <class T> void embed(const Sweep &sweep, ForceInput<T> &in, ForceLoops<T> loops);
+  void add_embedding_energy(const Sweep &sweep, double unit, int block, const BlockRows &rows,
+                            Worker &worker) const;
+  template <class T> void add_stars(const Sweep &sweep, Stars &stars);
   template <class T> void add_forces(const Sweep &sweep);
+  template <class Action> void for_each_block(Action action);
   void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker);
 
   Potential potential;
-  std::tuple<Tables<float>, Tables<double>> tables;
+  std::vector<Layer> layers;
+  std::tuple<TypeTable<float>, TypeTable<double>> list_tables;
   double mixed_quantum = 1.0;
   Vec3 origin{};    // of fixed-point coordinates; it stays put while the box changes
   int dimension = 3;
@@ -72,6 +90,9 @@ class PairForces {
   ZeroedArray<char> positions;        // ClusterPos of one precision
   std::optional<Precision> packed;    // that precision, while they match the rows
   std::vector<Worker> workers;
+  // By slot. The first holds densities, and then slopes; the last has those in the loop's precision.
+  ZeroedArray<double> embedded, embedding_energy;
+  ZeroedArray<char> slopes;
 };
 
 }    // namespace fuse::cpu

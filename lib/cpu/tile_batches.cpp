@@ -2,28 +2,11 @@
 
 #include "cpu/loops.h"
 
-#include <stdexcept>
-
-#ifndef FUSE_CPU_TILE_BATCH
-#define FUSE_CPU_TILE_BATCH
-// Tiles of one cluster i, small enough to stay in L1 with the forces on their clusters j.
-template <class T> struct fuse::cpu::TileBatch {
-  static constexpr int ROOM = 256 / sizeof(T);
-  alignas(64) T distance_sq[ROOM][TILE], fpair[ROOM][TILE], energy[ROOM][TILE];
-  std::uint16_t mask[ROOM];    // of the listed pairs that are within the longest cutoff
-  std::uint8_t level[ROOM], image[ROOM];
-  const Tile *tiles;
-  // A bit for each tile that has such a pair. Packing those tiles would make each store's address
-  // wait for the test of the tile before, and many processors hold all loads back until it is known.
-  std::uint64_t live;
-};
-#endif
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/tile_batches.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/cluster_sums-inl.h"
+#include "cpu/batches-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fuse::cpu::HWY_NAMESPACE {
@@ -50,7 +33,7 @@ template <class T, class Formula, Lookup MODE> class SideTerms {
  public:
   HWY_INLINE SideTerms(const ForceInput<T> &in, int i) :
       lookup(table(in)), pos(in.tiles.pos), charges(in.charges), weights(in.weights[Formula::SIDE]),
-      to_rsq(Real::all(in.scales.to_rsq()))
+      to_rsq(Real::all(in.to_rsq))
   {
     lookup.start_cluster(pos[i]);
     UNROLLED (n, Formula::SHARED) shared[n] = Real::all(table(in).shared[n]);
@@ -112,7 +95,8 @@ struct NoTerms {
 
 // `Last` is a side that runs in the loop that adds the forces up, where its arithmetic hides that
 // loop's loads and stores.
-template <class T, Tally TALLY, class Last> class BatchedTiles {
+template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
+  using Batches<T>::in, Batches<T>::pos, Batches<T>::batch;
   using S = TileShape<T>;
   using D = typename S::D;
   static constexpr bool HAS_LAST = !std::is_same_v<Last, NoTerms>;
@@ -153,32 +137,6 @@ template <class T, Tally TALLY, class Last> class BatchedTiles {
     }
   };
 
-  // Fills places [first, last) of the batch, whose tiles are of one run.
-  HWY_INLINE std::uint64_t collect(int i, const Run run, std::size_t first, std::size_t last)
-  {
-    const ClusterPos<T> *const all = pos;
-    const Tile *const listed = batch.tiles;
-    const RowPositions<T> here = moved[run.image] = {all[i], in.tiles.shift[run.image]};
-    const auto longest = hn::Set(D(), in.longest_cutsq);
-    std::uint64_t live = 0;
-    for (std::size_t t = first; t < last; t++) {
-      const Tile tile = listed[t];
-      unsigned near = 0;
-      UNROLLED (p, S::PARTS) {
-        typename S::V delta[3];
-        const auto distance_sq = here.separation(all[tile.j], p, delta);
-        hn::Store(distance_sq, D(), batch.distance_sq[t] + p * S::W);
-        near |= S::bits_of(hn::Lt(distance_sq, longest), p);
-      }
-      near &= tile.mask;
-      batch.mask[t] = static_cast<std::uint16_t>(near);
-      batch.level[t] = run.level;
-      batch.image[t] = run.image;
-      live |= std::uint64_t{near != 0} << t;
-    }
-    return live;
-  }
-
   // A formula is a long chain of dependent operations, so each tile's is started before the tile
   // before it is added up.
   template <bool STORED>
@@ -201,19 +159,14 @@ template <class T, Tally TALLY, class Last> class BatchedTiles {
     sums.add_tile(to, j, reacts, Finish{*this, ready, all[j], t});
   }
 
-  const ForceInput<T> &in;
-  const ClusterPos<T> *const pos;
-  const Tile *const tiles;
   T *const wide;
-  TileBatch<T> batch;
-  RowPositions<T> moved[FUSE_IMAGES];
 
  public:
   static constexpr bool KEEPS_ENERGY = true;
   double energies[SIDES] = {};
 
   HWY_INLINE BatchedTiles(const ForceInput<T> &in, const BlockList &list, T *wide) :
-      in(in), pos(in.tiles.pos), tiles(list.tiles.data()), wide(wide)
+      Batches<T>(in, list), wide(wide)
   {
   }
 
@@ -221,16 +174,7 @@ template <class T, Tally TALLY, class Last> class BatchedTiles {
                       ClusterSums<T, TALLY> &sums)
   {
     const bool reacts = !run->ghost;
-    for (const std::uint32_t last = end[-1].end; start < last; start += TileBatch<T>::ROOM) {
-      const std::uint32_t stop = std::min(start + TileBatch<T>::ROOM, last);
-      batch.tiles = tiles + start;
-      batch.live = 0;
-      for (std::uint32_t at = start; at < stop; run += at == run->end) {
-        const std::uint32_t to = std::min(run->end, stop);
-        batch.live |= collect(i, *run, at - start, to - start);
-        at = to;
-      }
-      if (!batch.live) continue;
+    while (this->fill(i, run, end, start)) {
       if (in.sides[VDW]) energies[VDW] += in.sides[VDW](in, i, batch);
       if (in.sides[COULOMB] && !HAS_LAST) energies[COULOMB] += in.sides[COULOMB](in, i, batch);
       if (!HAS_LAST || in.sides[VDW])
@@ -293,7 +237,7 @@ SideLoop<T> choose_side(const std::string &formula, const TypeTable<T> &table, T
   FUSE_VDW_PARTS(FUSE_TRY_FORMULA)
   FUSE_COULOMB_PARTS(FUSE_TRY_FORMULA)
 #undef FUSE_TRY_FORMULA
-  throw std::runtime_error("unknown formula " + formula);
+  return packed_side(formula, table, tally);
 }
 
 template <class T> BlockLoop<T> choose(const Potential &potential, Tally tally, ForceInput<T> &in)

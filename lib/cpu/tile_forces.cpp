@@ -161,10 +161,11 @@ template <class T, Tally TALLY> ForceLoops<T> choose_lookup(Lookup lookup)
   constexpr auto DRAIN = drain<T, rows_for(TALLY)>;
   // Per-atom tallies are rare, and one variant of them keeps the library small.
   if constexpr (TALLY != Tally::PerAtom) {
-    if (lookup == Lookup::Uniform) return {add_block<T, Lookup::Uniform, TALLY>, DRAIN};
-    if (lookup == Lookup::Few) return {add_block<T, Lookup::Few, TALLY>, DRAIN};
+    if (lookup == Lookup::Uniform)
+      return {add_block<T, Lookup::Uniform, TALLY>, DRAIN, drain<T, 1>};
+    if (lookup == Lookup::Few) return {add_block<T, Lookup::Few, TALLY>, DRAIN, drain<T, 1>};
   }
-  return {add_block<T, Lookup::Many, TALLY>, DRAIN};
+  return {add_block<T, Lookup::Many, TALLY>, DRAIN, drain<T, 1>};
 }
 
 template <class T> ForceLoops<T> choose(const TypeTable<T> &table, Tally tally)

@@ -1,3 +1,5 @@
+#define FUSE_PI 3.14159265358979323846
+
 // What a two-body formula returns: fpair = -(dE/dr)/r, and the pair's whole energy E.
 typedef struct {
   real fpair, energy;

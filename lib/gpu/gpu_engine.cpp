@@ -87,16 +87,16 @@ void GpuEngine::arrange(const HostAtoms &host, const Frame &frame, Links links, 
   set_frame(frame);
   atoms.load(host);
   pairs.neighbors.set_links(links);
-  pairs.neighbors.build(false, precision);
+  pairs.build_lists(false, precision);
   pairs.halo.connect();
 }
 
 bool GpuEngine::rearrange(Precision precision)
 {
-  if (!pairs.neighbors.build(true, precision)) return false;
+  if (!pairs.build_lists(true, precision)) return false;
   for (std::size_t n = 0; n < active_parts; n++) {
     parts[n]->atoms.follow(atoms, false);
-    parts[n]->pairs.neighbors.build(false, precision);
+    parts[n]->pairs.build_lists(false, precision);
   }
   return true;
 }
@@ -119,11 +119,7 @@ void GpuEngine::add_other_forces(const Sweep &sweep)
   const Evaluation &evaluation = *sweep.forces;
   const int rows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
   atoms.reserve_answers(rows);
-  if (pairs.halo.pack()) {
-    const Precision format = atoms.packed.value_or(sweep.precision);
-    atoms.prepare_packing(format);
-    pairs.halo.exchange(format);
-  }
+  pairs.halo.complete(sweep.precision);
   if (evaluation.writes_forces && evaluation.force != Force::Terms)
     atoms.clear_answers(evaluation.adds ? FORCE_ROWS : 0, rows);
 

@@ -39,18 +39,44 @@ void HaloBuffers::send(const Array &rows, int count, bool with_types)
   outbox->post(*outgoing, direct ? 0 : bytes);
 }
 
-void HaloBuffers::receive()
+void HaloBuffers::receive(bool back)
 {
   Halo &relay = *atoms.ghosts.relay;
-  const std::size_t bytes = sizeof(double) * width * relay.images.size();
+  const std::size_t bytes = sizeof(double) * width * (back ? relay.sent : relay.images).size();
   // This also waits for the last unpacking, so both incoming buffers are free.
-  const auto *packed = static_cast<const double *>(outbox->collect());
-  if (direct)
-    relay.start(address_of(outgoing), address_of(incoming), width);
-  else
-    relay.start(packed, static_cast<double *>(inbox->room_for(bytes)), width);
-  relay.finish();
+  const auto *from = static_cast<const double *>(outbox->collect());
+  double *const to = direct ? address_of(incoming) : static_cast<double *>(inbox->room_for(bytes));
+  if (direct) from = address_of(outgoing);
+  if (back) {
+    relay.send_back(from, to, width);
+  } else {
+    relay.start(from, to, width);
+    relay.finish();
+  }
   if (!direct) inbox->send(*incoming, bytes);
+}
+
+const Buffer &HaloBuffers::room_for_ghosts(int count)
+{
+  width = count;
+  outgoing.reserve(sizeof(double) * width * atoms.ghosts.relay->images.size());
+  incoming.reserve(sizeof(double) * width * atoms.ghosts.relay->sent.size());
+  return *outgoing;
+}
+
+const Buffer &HaloBuffers::send_back()
+{
+  outbox->post(*outgoing, direct ? 0 : sizeof(double) * width * atoms.ghosts.relay->images.size());
+  receive(true);
+  return *incoming;
+}
+
+void HaloBuffers::complete(Precision wanted)
+{
+  if (!pack()) return;
+  const Precision format = atoms.packed.value_or(wanted);
+  atoms.prepare_packing(format);
+  exchange(format);
 }
 
 bool HaloBuffers::pack()

@@ -18,11 +18,18 @@ class HaloBuffers {
   void exchange(Precision precision);
   // Gives the ghosts their owners' values of some rows.
   void relay(const Array &rows, int count);
+  // The way back: `count` values for each ghost go into the first buffer, and the second then has
+  // them for each of sent_atoms().
+  const Buffer &room_for_ghosts(int count);
+  const Buffer &send_back();
+  const Buffer &sent_atoms() const { return *sent; }
+  // Exchanges the ghosts now, if they are stale.
+  void complete(Precision wanted);
   bool is_direct() const { return direct; }
 
  private:
   void send(const Array &rows, int count, bool with_types);
-  void receive();
+  void receive(bool back = false);
 
   AtomRows &atoms;
   Device &device;

@@ -42,6 +42,9 @@ std::string variant_header(const Variant &variant)
     define(name + "_SHARED", shared);
     define(name + "_UNIFORM", uniform);
   }
+  define("EMBEDS", std::get<0>(variant.sides[VDW]) == "eam");
+  define("IS_TABLE", std::get<0>(variant.sides[VDW]) == "table");
+  define("DENSITIES", variant.densities);
   const TermInfo &term = term_info(variant.term);
   define("TERM_FORMULA", term.name);
   define("TERM_COEFF", term.name + std::string("_coeff"));

@@ -31,12 +31,13 @@ struct Variant {
   bool watches = false, keeps_forces = true;
   bool sparse = false;    // of the cell list
   TermKind term{};
-  int order = 2;    // of the mesh
+  int order = 2;             // of the mesh
+  bool densities = false;    // see pair.cl
 
   auto members() const
   {
     return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages, watches,
-                    keeps_forces, sparse, term, order);
+                    keeps_forces, sparse, term, order, densities);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };

@@ -35,18 +35,43 @@ std::string PairForces::describe() const
 void PairForces::set_potential(const Potential &next)
 {
   potential = next;
-  for (const Side side : {VDW, COULOMB}) {
-    const auto store = [&](Precision precision, const auto &table) {
-      tables[side].by_pair[static_cast<int>(precision)].write(table.by_pair);
-      tables[side].shared[static_cast<int>(precision)].assign(table.shared.begin(),
-                                                              table.shared.end());
-      tables[side].uniform = table.uniform;
+  while (static_cast<int>(layers.size()) > next.layers()) layers.pop_back();
+  for (int n = 0; n < next.layers(); n++) {
+    const Potential &from = next.layer(n);
+    Layer &to = n < static_cast<int>(layers.size()) ? layers[n] : layers.emplace_back(device);
+    const auto store = [&](auto real) {
+      using T = decltype(real);
+      const int precision = static_cast<int>(PRECISION_OF<T>);
+      for (const Side side : {VDW, COULOMB}) {
+        const TypeTable<T> table = from.force_table<T>(side);
+        to.tables[side].by_pair[precision].write(table.records);
+        to.tables[side].shared[precision].assign(table.shared.begin(), table.shared.end());
+        to.tables[side].uniform = table.uniform;
+      }
+      to.curves[precision].write(from.knots<T>());
     };
-    store(Precision::Mixed, next.force_table<float>(side));
-    store(Precision::Double, next.force_table<double>(side));
+    store(float{});
+    store(double{});
+    if (!from.triplets()) to.stars.reset();
+    if (from.triplets() && !to.stars) to.stars = std::make_unique<Stars>(atoms);
+    if (to.stars) to.stars->set_potential(from);
   }
   neighbors.set_potential(next);
   atoms.set_quantum(next.scales(Precision::Mixed).quantum);
+}
+
+bool PairForces::build_lists(bool wraps, Precision precision)
+{
+  if (!neighbors.build(wraps, precision)) return false;
+  for (const Layer &layer : layers)
+    if (layer.stars) layer.stars->list(neighbors);
+  return true;
+}
+
+std::size_t PairForces::threads_for(const Sweep &sweep) const
+{
+  const bool has_lanes = sweep.forces && !layers[sweep.forces->layer].stars;
+  return static_cast<std::size_t>(atoms.sizes.nlocal) * (has_lanes ? lanes : 1);
 }
 
 Variant PairForces::variant_of(const Sweep &sweep) const
@@ -60,12 +85,18 @@ Variant PairForces::variant_of(const Sweep &sweep) const
   variant.watches = sweep.pass.watches();
   variant.keeps_forces = sweep.keeps_forces;
   if (!sweep.forces) return variant;
+  variant.tally = sweep.forces->tally;
+  const Layer &layer = layers[sweep.forces->layer];
+  if (layer.stars) {
+    variant.file = "star_answers.cl";
+    return variant;
+  }
   variant.links = neighbors.has_links();
   for (const Side side : {VDW, COULOMB})
-    variant.sides[side] = {potential.formula(side), static_cast<int>(tables[side].shared[0].size()),
-                           tables[side].uniform};
+    variant.sides[side] = {potential.layer(sweep.forces->layer).formula(side),
+                           static_cast<int>(layer.tables[side].shared[0].size()),
+                           layer.tables[side].uniform};
   variant.lanes = lanes;
-  variant.tally = sweep.forces->tally;
   return variant;
 }
 
@@ -89,27 +120,26 @@ PassArgs PairForces::pass_args(const Pass &pass)
 
 PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
 {
-  const Scales scales = potential.scales(sweep.precision);
-  PairArgs args{scales.to_rsq(),
-                scales.to_force(),
-                scales.energy,
-                scales.to_virial(),
-                {},
-                {},
-                potential.ntypes(),
-                phase,
-                sweep.forces->adds,
-                0};
+  const Layer &layer = layers[sweep.forces->layer];
+  Scales scales = potential.scales(sweep.precision);
+  if (layer.stars) {
+    const double length = potential.scales(Precision::Mixed).length;
+    scales = {length, length, layer.stars->unit()};
+  }
+  scales.weight = sweep.forces->weight;
+  PairArgs args{scales.to_rsq(),    scales.to_force(),  scales.energy, scales.to_virial(), {}, {},
+                sweep.forces->step, potential.ntypes(), phase,         sweep.forces->adds, 0};
   std::copy_n(sweep.forces->special_weight.begin(), 4, args.weights[VDW]);
   std::copy_n(sweep.forces->special_coulomb.begin(), 4, args.weights[COULOMB]);
   for (const Side side : {VDW, COULOMB}) {
-    const std::vector<double> &shared = tables[side].shared[static_cast<int>(sweep.precision)];
+    const std::vector<double> &shared =
+        layer.tables[side].shared[static_cast<int>(sweep.precision)];
     std::copy(shared.begin(), shared.end(), args.shared[side]);
   }
   return args;
 }
 
-void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase)
+void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, bool densities)
 {
   const std::size_t threads = threads_for(sweep);
   const int blocks = static_cast<int>(blocks_for(threads));
@@ -123,13 +153,45 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase)
     return device.launch(variant_of(sweep), "atom_pass", threads,
                          {atoms.sizes, FUSE_PASS_ARGUMENTS(*atoms.positions)});
 
+  const Layer &layer = layers[sweep.forces->layer];
+  if (layer.stars)
+    return device.launch(variant_of(sweep), "star_answers", threads,
+                         {atoms.sizes, pair_args(sweep, phase), *layer.stars->sums,
+                          FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+
   const int precision = static_cast<int>(sweep.precision);
-  const Buffer &charges = potential.has(COULOMB) ? atoms.charges(sweep.precision) : *atoms.shifts;
-  device.launch(variant_of(sweep), "pair_forces", threads,
+  const Potential &own = potential.layer(sweep.forces->layer);
+  const Buffer &charges = own.has(COULOMB) ? atoms.charges(sweep.precision) : *slopes;
+  const bool has_curves = own.embeds() || own.formula(VDW) == "table";
+  Variant variant = variant_of(sweep);
+  variant.densities = densities;
+  device.launch(variant, "pair_forces", threads,
                 {atoms.sizes, pair_args(sweep, phase), *atoms.positions, charges, *atoms.shifts,
-                 *tables[VDW].by_pair[precision], *tables[COULOMB].by_pair[precision],
-                 *neighbors.lists, *neighbors.lengths, FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+                 *layer.tables[VDW].by_pair[precision], *layer.tables[COULOMB].by_pair[precision],
+                 *layer.curves[precision], *embedding,
+                 has_curves ? results.trouble_log() : *embedding, *neighbors.lists,
+                 *neighbors.lengths, FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
 #undef FUSE_PASS_ARGUMENTS
+}
+
+// What a many-body layer does ahead of the kernel that has the pass. It needs the ghosts at once.
+void PairForces::run_first_loop(const Sweep &sweep)
+{
+  const Evaluation &evaluation = *sweep.forces;
+  Stars *const stars = layers[evaluation.layer].stars.get();
+  if (!stars && !potential.layer(evaluation.layer).embeds()) return;
+  halo.complete(sweep.precision);
+  if (stars) return stars->add(neighbors, halo, sweep.precision, evaluation.tally);
+
+  embedding.reserve(2 * sizeof(double) * atoms.sizes.stride);
+  slopes.reserve(sizeof(double) * atoms.sizes.stride);
+  Sweep first{sweep.precision, evaluation, {}, true};
+  first.forces->tally = evaluation.tally >= Tally::Global ? Tally::Global : Tally::None;
+  launch(first, {}, PHASE_ALL, true);
+  halo.relay(embedding, 1);
+  Variant narrowing = rows_variant(sweep.precision);
+  narrowing.file = "parts.cl";
+  device.launch(narrowing, "narrow_row", atoms.sizes.natoms, {atoms.sizes, *embedding, *slopes});
 }
 
 // Forces with no tail change nothing but the kept forces, so they can be repeated.
@@ -155,8 +217,11 @@ void PairForces::choose_lanes(Precision precision, bool tune)
                         std::ilogb(sizes.groups + 1.0)};
   lanes = options.lanes ? options.lanes
                         : guess_lanes(sizes.nlocal, sizes.groups, device.info().processors);
-  if (tune && options.tune && potential.reach() > 0.0 && !options.lanes && !tuned.count(kind)) {
+  // A star has one thread.
+  if (tune && options.tune && potential.reach() > 0.0 && !options.lanes && !tuned.count(kind) &&
+      !potential.triplets()) {
     atoms.pack(precision);
+    slopes.reserve(potential.embeds() ? sizeof(double) * sizes.stride : 0);
     const int best = tune_lanes(lanes, [&](int trial) {
       lanes = trial;
       return time_pair(precision);
@@ -181,6 +246,7 @@ void PairForces::run(const Sweep &sweep)
     choose_lanes(sweep.precision, false);
     atoms.pack(sweep.precision);
     if (sweep.forces->tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
+    run_first_loop(sweep);
   } else if (moves) {
     atoms.prepare_packing(sweep.precision);
     // The pass packs only the owned atoms.

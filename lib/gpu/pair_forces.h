@@ -2,9 +2,8 @@
 #define FUSE_GPU_PAIR_FORCES_H
 
 #include "gpu/gpu_engine.h"
-#include "gpu/halo_buffers.h"
-#include "gpu/neighbor_lists.h"
 #include "gpu/results.h"
+#include "gpu/stars.h"
 
 namespace fuse::gpu {
 
@@ -14,6 +13,8 @@ class PairForces {
   PairForces(Device &device, Results &results, const GpuOptions &options);
 
   void set_potential(const Potential &next);
+  // See NeighborLists::build().
+  bool build_lists(bool wraps, Precision precision);
   void warm_up(Precision precision);
   // Its forces, if it has any, are those of the pairs.
   void run(const Sweep &sweep);
@@ -32,11 +33,9 @@ class PairForces {
   Variant variant_of(const Sweep &sweep) const;
   PassArgs pass_args(const Pass &pass);
   PairArgs pair_args(const Sweep &sweep, int phase) const;
-  std::size_t threads_for(const Sweep &sweep) const
-  {
-    return static_cast<std::size_t>(atoms.sizes.nlocal) * (sweep.forces ? lanes : 1);
-  }
-  void launch(const Sweep &sweep, PassArgs pass, int phase);
+  std::size_t threads_for(const Sweep &sweep) const;
+  void launch(const Sweep &sweep, PassArgs pass, int phase, bool densities = false);
+  void run_first_loop(const Sweep &sweep);
   double time_pair(Precision precision);
   void choose_lanes(Precision precision, bool tune);
 
@@ -48,10 +47,21 @@ class PairForces {
     bool uniform = true;
   };
 
+  struct Layer {
+    explicit Layer(Device &device) :
+        tables{Table(device), Table(device)}, curves{Array(device), Array(device)}
+    {
+    }
+    Table tables[SIDES];
+    Array curves[2];    // by precision
+    std::unique_ptr<Stars> stars;
+  };
+
   Results &results;
   Potential potential;
-  Table tables[SIDES] = {Table(device), Table(device)};
+  std::vector<Layer> layers;
   Array block_sums{device};
+  Array embedding{device}, slopes{device};    // see pair.cl
 
   int lanes = 1;
   // Timed choices, by formula, precision and the rough numbers of atoms and neighbors.

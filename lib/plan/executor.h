@@ -30,6 +30,8 @@ struct Evaluation {
   Tally tally = Tally::None;
   Force force = Force::Pairs;
   int which = 0;            // part or set
+  int layer = 0;            // of the potential
+  double weight = 1.0;      // of the layer's forces
   bool adds = false;        // the forces so far stand; tallies never do
   bool on_sites = false;    // charges sit where the latest terms of kind site_offset put them
   bool writes_forces = true;

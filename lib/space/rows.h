@@ -18,3 +18,14 @@ enum { SUM_ENERGY = 0, SUM_VIRIAL = 1, SUM_COULOMB = 7, SUMS = 8 };
 // The two axes of virial component n, in LAMMPS's order xx yy zz xy xz yz.
 #define FUSE_VIRIAL_A(n) ((n) < 3 ? (n) : (n) == 5 ? 1 : 0)
 #define FUSE_VIRIAL_B(n) ((n) < 3 ? (n) : (n) == 3 ? 1 : 2)
+
+// The fields of a spoke; see formula/stars.h.
+enum {
+  SPOKE_UNIT = 0,
+  SPOKE_LENGTH = 3,
+  SPOKE_INVERSE = 4,
+  SPOKE_ELEMENT = 5,
+  SPOKE_SCRATCH = 6,
+  SPOKE_ANSWERS = 9,
+  SPOKE_FIELDS = SPOKE_ANSWERS + ANSWER_ROWS
+};

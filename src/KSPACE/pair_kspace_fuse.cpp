@@ -6,16 +6,7 @@ using namespace LAMMPS_NS;
 
 void LAMMPS_NS::fuse_describe(const PairBuckCoulLong &stock, int i, int j, FuseInteraction &out)
 {
-  // The wall is about as steep as that of Lennard-Jones atoms twelve times the size of rho.
-  const bool acts = stock.a[i][j] != 0.0 || stock.c[i][j] != 0.0;
-  out.vdw = {"buck",
-             stock.cut_ljsq[i][j],
-             acts ? std::min(12.0 * stock.rho[i][j], stock.cut_lj[i][j]) : 0.0,
-             {{stock.a[i][j], 0, 1},
-              {stock.rhoinv[i][j], -1, 0},
-              {stock.c[i][j], 6, 1},
-              {stock.offset[i][j], 0, 1}},
-             {}};
+  out.set_buck(stock, i, j, stock.cut_ljsq[i][j]);
   out.set_coul_long(stock);
 }
 

@@ -14,11 +14,14 @@ from .runs import BUILD, BenchError, Job, Thermo, fused_program, run, thermo_dif
 KIT = BUILD / "gpu-kit"
 SECONDS_FOR_CHECKS, SECONDS_IN_ALL, SECONDS_FOR_A_RUN = 170, 285, 20
 # The files of LAMMPS's that the workloads and the tests read.
+POTENTIALS = """Cu_u3.eam Ni_u3.eam CuNi.eam.alloy NiAlH_jea.eam.fs Si.sw GaN.sw Si.tersoff
+    SiC.tersoff SiCGe.tersoff"""
 INPUTS = [
     "bench/data.chain",
     "bench/data.rhodo",
     "bench/POTENTIALS/data.spce",
     "examples/peptide/data.peptide",
+    *(f"potentials/{name}" for name in POTENTIALS.split()),
 ]
 ALL_SKIPPED, TIMED_OUT = 77, 124
 
@@ -65,6 +68,7 @@ def check_all(backends: list[str], deadline: float) -> bool:
     if "cuda" in backends and shutil.which("compute-sanitizer"):
         sample = "--gtest_filter=*/cuda_mixed_reduce_*_lanes_4_*:*/cuda_mixed_*walls"
         sample += ":Mesh.Agrees*/cuda_mixed:Bonded.Agree*Stock/cuda_mixed:Sites.Agree*/cuda_mixed"
+        sample += ":ManyBody.Agree*Stock/cuda_mixed"
         for tool in ("memcheck", "racecheck"):
             sanitizer = ["compute-sanitizer", "--tool", tool, "--error-exitcode", "1"]
             jobs.append((tool, [*sanitizer, str(KIT / "test_styles"), sample], {}))

@@ -8,6 +8,7 @@
 // Lists hold groups of four entries, interleaved over this many atoms.
 #define FUSE_INTERLEAVE 32
 
+#define FUSE_MOST_SHARED 6
 #define FUSE_MAX_STAGES 32
 #define FUSE_MAX_STAGE_ARGS 128
 
@@ -33,11 +34,20 @@ typedef struct {
 
 typedef struct {
   double to_rsq, to_force, to_energy, to_virial;    // see Scales
-  double weights[2][4], shared[2][4];               // by side: of special pairs, and see TypeTable
+  double weights[2][4],
+      shared[2][FUSE_MOST_SHARED];    // by side: of special pairs, and see TypeTable
+  int64 step;
   int ntypes;
   int phase;           // which atoms to do
   int adds, unused;    // to the forces that are there
 } PairArgs;
+
+typedef struct {
+  double to_length;    // from a coordinate difference to the formula's units
+  double to_sum,
+      sum_length;    // from its energy to that of the sums, and their length in its units
+  int elements, unused;
+} StarArgs;
 
 #define FUSE_TROUBLE_ROOM 255
 typedef struct {

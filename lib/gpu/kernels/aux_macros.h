@@ -34,6 +34,21 @@
   const int count = (present) ? ((int) abs((lengths)[i]) - (lane) + LANES - 1) / LANES : 0; \
   GLOBAL const int4 *group = (lists) + list_start(i, sizes) + (lane) *FUSE_INTERLEAVE
 
+// The same for a packed list, which has single entries and no unused ones.
+#define nbor_info_p(sizes, packed, lengths, i, lane, present, entry, count, step) \
+  const int64 step = (int64) LANES * (sizes).stride;                              \
+  const int count = (present) ? ((lengths)[i] - (lane) + LANES - 1) / LANES : 0;  \
+  GLOBAL const int *entry = (packed) + (int64) (lane) * (sizes).stride + (i)
+
+SHARED Position neighbor_at(GLOBAL const Position *positions, GLOBAL const Position *shifts,
+                            int entry)
+{
+  Position other = positions[entry_index(entry)];
+  if (entry_image(entry))
+    UNROLLED (k, 3) other.x[k] += shifts[entry_image(entry)].x[k];
+  return other;
+}
+
 // Memory for the reductions. OpenCL wants it declared in the kernel's outermost scope.
 #define declare_scratch(scratch) LOCAL double scratch[FUSE_BLOCK]
 

@@ -108,6 +108,19 @@ typedef struct ALIGNED(16) {
   coord x[3], type;
 } Position;
 
+// See formula/curves.h.
+typedef struct ALIGNED(16) {
+  pair_real c[4];
+} Knot;
+typedef GLOBAL const Knot *Curves;
+#define CURVE_FORMULA SHARED
+
+SHARED void load_knot(Curves curves, pair_real first, pair_real step, pair_real *four)
+{
+  const Knot knot = curves[(int) (first + step)];
+  UNROLLED (n, 4) four[n] = knot.c[n];
+}
+
 #define ROW(rows, row, i) (rows)[(int64) (row) *sizes.stride + (i)]
 
 SHARED Position pack_position(const Packing *packing, const double *x, int type)

@@ -1,5 +1,9 @@
-// The kernel of every two-body potential, with a pass as its tail.
+// The kernel of every two-body potential, with a pass as its tail. With DENSITIES, it is the first
+// loop of an embedding instead. The second then has the slopes in place of charges.
 #include "gpu/kernels/atom_pass.h"
+#include "gpu/kernels/troubles.h"
+
+#define READS_CHARGES (HAS_COULOMB || (EMBEDS && !DENSITIES))
 
 #define real pair_real
 #include "formula/potentials.h"
@@ -40,8 +44,9 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    GLOBAL const pair_real *RESTRICT charges, GLOBAL const Position *RESTRICT shifts,
                    GLOBAL const Vdw_Entry *RESTRICT vdw_table,
                    GLOBAL const Coulomb_Entry *RESTRICT coulomb_table,
-                   GLOBAL const int4 *RESTRICT lists, GLOBAL const int *RESTRICT lengths,
-                   PASS_PARAMETERS)
+                   GLOBAL const Knot *RESTRICT curves, GLOBAL double *RESTRICT embedding,
+                   GLOBAL TroubleLog *troubles, GLOBAL const int4 *RESTRICT lists,
+                   GLOBAL const int *RESTRICT lengths, PASS_PARAMETERS)
 {
   declare_scratch(scratch);
   // Not an early return, which PoCL compiles wrongly ahead of a barrier.
@@ -55,7 +60,7 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
   const Position me = positions[i];
   const pair_real to_rsq = (pair_real) args.to_rsq;
   const int row = (int) me.type * args.ntypes;
-  const pair_real my_charge = HAS_COULOMB ? charges[i] : 0;
+  const pair_real my_charge = READS_CHARGES ? charges[i] : 0;
   Vdw_Entry vdw;
   Coulomb_Entry coulomb;
   if (HAS_VDW) vdw = vdw_table[0];
@@ -71,7 +76,7 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
     pair_real their_charges[4];
     UNROLLED (e, 4) {
       others[e] = positions[entry_index(entries[e])];
-      if (HAS_COULOMB) their_charges[e] = charges[entry_index(entries[e])];
+      if (READS_CHARGES) their_charges[e] = charges[entry_index(entries[e])];
     }
     // Few groups reach across a boundary.
     if (entry_image(four.x | four.y | four.z | four.w))
@@ -87,9 +92,24 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
       const int level = entry_level(entries[e]), pair = row + (int) others[e].type;
       if (HAS_VDW) {
         if (!VDW_UNIFORM) vdw = vdw_table[pair];
-        const PairTerm term = VDW_FORMULA(rsq, Vdw_coefficients(&vdw, &args));
+        const VDW_COEFF c = Vdw_coefficients(&vdw, &args);
         const pair_real weight = weight_of(&args, 0, level);
         const bool active = distance_sq < vdw.cutsq && entries[e] != i && weight != 0;
+        PairTerm term = {0, 0};
+        // Curves are in memory, and worth a branch.
+#if DENSITIES
+        if (active) term.energy = eam_densities(rsq, true, c, curves).at_i;
+#elif EMBEDS
+        if (active)
+          term = eam(rsq, my_charge + (VDW_UNIFORM ? their_charges[e] : 0), their_charges[e],
+                     VDW_UNIFORM, c, curves);
+#elif IS_TABLE
+        if (active) term = table(rsq, c, curves);
+        if (active && rsq < c.innersq)
+          report_trouble(troubles, FUSE_TABLE_TROUBLE, 0, args.step, -1.0);
+#else
+        term = VDW_FORMULA(rsq, c);
+#endif
         fpair = active ? weight * term.fpair : 0;
         energy = active ? weight * term.energy : 0;
       }
@@ -102,10 +122,28 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
         fpair += active ? product * term.fpair : 0;
         if (TALLY_ENERGY) sums.coulomb += active ? product * term.energy : 0;
       }
-      add_pair(&sums, fpair, energy, delta);
+      if (DENSITIES)
+        sums.energy += energy;
+      else
+        add_pair(&sums, fpair, energy, delta);
     }
   }
 
+#if DENSITIES
+  sum_threads(pair_real, sums.energy, LANES, scratch);
+  vdw = vdw_table[VDW_UNIFORM ? 0 : row + (int) me.type];
+  const eam_coeff own = Vdw_coefficients(&vdw, &args);
+  const Embedding embedded = eam_embedding(sums.energy, own, curves);
+  if (present && lane == 0) {
+    ROW(embedding, 0, i) = embedded.slope;
+    ROW(embedding, 1, i) = embedded.energy;
+    if (TALLY_ENERGY && sums.energy > own.most_density)
+      report_trouble(troubles, FUSE_DENSITY_TROUBLE, 0, args.step, 1.0);
+  }
+#else
+  // store_answers gives an atom half of its sum.
+  if (EMBEDS && TALLY_ENERGY && present && lane == 0)
+    sums.energy += 2 * (pair_real) ROW(embedding, 1, i);
   double force[3];
   const bool keeps_force = KEEPS_FORCES && !(PASS_WRITES & USES_F);
 #if HAS_COULOMB
@@ -116,4 +154,5 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                 scratch);
 #endif
   run_pass(sizes, i, present && lane == 0, (int) me.type, force, TALLY_GLOBAL ? SUMS : 0, scratch);
+#endif
 }

@@ -16,6 +16,13 @@ KERNEL sort_charges(const Sizes sizes, GLOBAL const int *RESTRICT labels,
   if (i < sizes.natoms) sorted[i] = (pair_real) by_index[ROW(labels, ROW_INDEX, i)];
 }
 
+KERNEL narrow_row(const Sizes sizes, GLOBAL const double *RESTRICT row,
+                  GLOBAL pair_real *RESTRICT narrow)
+{
+  const int i = GLOBAL_THREAD;
+  if (i < sizes.natoms) narrow[i] = (pair_real) row[i];
+}
+
 #define PART_PARAMETERS                                                         \
   const Sizes sizes, const int whole_stride, GLOBAL const int *RESTRICT labels, \
       GLOBAL const int *RESTRICT members, GLOBAL const int *RESTRICT whole_slots
