@@ -54,13 +54,11 @@ void Stars::list(const NeighborLists &neighbors)
 
 void Stars::add(const NeighborLists &neighbors, HaloBuffers &halo, Precision precision, Tally tally)
 {
-  constexpr std::size_t THREADS_PER_PROCESSOR = 1024;
-  const Sizes &sizes = atoms.sizes;
-  const std::size_t threads = FUSE_BLOCK *
-      blocks_for(std::min<std::size_t>(sizes.nlocal,
-                                       THREADS_PER_PROCESSOR * device.info().processors));
-  const int width = tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
   const bool mixed = precision == Precision::Mixed;
+  const Sizes &sizes = atoms.sizes;
+  const std::size_t resident = std::size_t{1} * FUSE_STAR_BLOCKS(mixed) * device.info().processors;
+  const std::size_t threads = FUSE_BLOCK * std::min(blocks_for(sizes.nlocal), resident);
+  const int width = tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
   spokes.reserve((mixed ? sizeof(float) : sizeof(double)) * (SPOKE_ANSWERS + width) * room *
                  threads);
   spoke_ends.reserve(sizeof(int) * room * threads);

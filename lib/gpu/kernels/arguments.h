@@ -8,6 +8,9 @@
 // Lists hold groups of four entries, interleaved over this many atoms.
 #define FUSE_INTERLEAVE 32
 
+// The blocks of a three-body kernel that one processor has registers for.
+#define FUSE_STAR_BLOCKS(mixed) ((mixed) ? 6 : 4)
+
 #define FUSE_MOST_SHARED 6
 #define FUSE_MAX_STAGES 32
 #define FUSE_MAX_STAGE_ARGS 128

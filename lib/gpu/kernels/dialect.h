@@ -31,7 +31,11 @@ typedef ulong uint64;
 
 #else
 
+#ifdef RESIDENT_BLOCKS
+#define KERNEL extern "C" __global__ __launch_bounds__(FUSE_BLOCK, RESIDENT_BLOCKS) void
+#else
 #define KERNEL extern "C" __global__ __launch_bounds__(FUSE_BLOCK) void
+#endif
 #define SHARED static __device__ __forceinline__
 #define GLOBAL
 #define LOCAL __shared__

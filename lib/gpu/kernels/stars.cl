@@ -1,5 +1,6 @@
 // Three-body formulas, with a thread for each central atom. It is compiled once for each formula,
 // precision and tally; star_answers.cl has the pass.
+#define RESIDENT_BLOCKS FUSE_STAR_BLOCKS(MIXED)
 #include "gpu/kernels/exact_sums.h"
 
 // Copies the layer's own neighbors out of the lists that all layers share.
