@@ -1,5 +1,7 @@
 #include "split.h"
 
+#include <utility>
+
 namespace fuse {
 namespace {
 
@@ -51,7 +53,7 @@ std::vector<Split::Part> Split::divide(const int *types, const double *charges, 
     if (side == larger && 10 * members[side].size() >= std::size_t{9} * count)
       parts[0].potential = halves[side];
     else
-      parts.push_back({halves[side], std::move(members[side])});
+      parts.push_back({halves[side], std::exchange(members[side], {})});
   }
   return parts;
 }

@@ -33,7 +33,7 @@ bool FuseBonded::compute_fused(int eflag, int vflag)
   for (std::size_t n = 0; n < found.sets.size(); n++) {
     const fuse::TermSet &set = found.sets[n];
     // A pair style that takes its virial from the forces has done so by now.
-    if (set.kind == fuse::TermKind::pair_14 && vflag & VIRIAL_FDOTR) pair->vflag_global = 1;
+    if (set.kind == fuse::TermKind::pair_14 && pair && vflag & VIRIAL_FDOTR) pair->vflag_global = 1;
     const FuseTallies tallies(found.recipients[n].front());
     fuse::cpu::TermAtoms atoms{{},
                                {},

@@ -262,8 +262,8 @@ TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
     // The periods are such that twelve variants meet each value of a switch, and most pairs.
     const std::string file = std::filesystem::path(path).filename();
     const bool of_terms = file == "terms.cl", has_stages = file == "pair.cl" || file == "pass.cl";
-    const int variants = of_terms                               ? std::size(TERM_TABLE)
-        : file == "pair.cl"                                     ? 24
+    const int variants = of_terms ? static_cast<int>(std::size(TERM_TABLE))
+        : file == "pair.cl"       ? 24
         : has_stages || file == "mesh.cl" || file == "stars.cl" ? 12
                                                                 : 4;
     for (int n = 0; n < variants; n++) {

@@ -243,12 +243,10 @@ TEST_P(Formulas, AgreeWithStock)
   const std::string styles[] = {
       tabulated("linear 2000"),
       tabulated("spline 500"),
-      "pair_style morse 2.5\npair_coeff * * 1 5 1.1\npair_coeff 1 2 0.7 4 1.2 2.0\npair_modify "
-      "shift yes\n",
+      "pair_style morse 2.5\npair_coeff * * 1 5 1.1\npair_coeff 1 2 0.7 4 1.2 2.0\n",
       "pair_style buck 2.5\npair_coeff * * 4e5 0.082 3.0\npair_coeff 1 2 3e5 0.08 2.0 2.0\n",
       "pair_style born 2.5\npair_coeff * * 2 0.09 1 3 0.5\npair_coeff 2 2 1 0.1 1.1 2 0.4 2.2\n",
-      "pair_style yukawa 2.0 2.5\npair_coeff 1 1 60\npair_coeff 2 2 30 2.0\npair_modify shift "
-      "yes\n",
+      "pair_style yukawa 2.0 2.5\npair_coeff 1 1 60\npair_coeff 2 2 30 2.0\n",
       "pair_style soft 1.5\npair_coeff 1 1 20\npair_coeff 2 2 10 1.3\n",
       "pair_style lj/expand 2.2\npair_coeff 1 1 1 0.8 0.2\npair_coeff 2 2 0.5 1.1 -0.1\n",
       "pair_style zbl 1.4 2.0\npair_coeff 1 1 30 30\npair_coeff 2 2 14 14\n"};
@@ -258,7 +256,8 @@ TEST_P(Formulas, AgreeWithStock)
     if (GetParam().device != "cpu" && &style > styles + 1) break;
     for (const std::string options : {"", "simd avx2", "simd scalar"})
       if (options.empty() || (GetParam().device == "cpu" && rank_count() == 1))
-        expect_same_as_stock({"", chains("lj 0 0.3 0.6") + style + NVE, "resident", "run 20"},
+        expect_same_as_stock({"", chains("lj 0 0.3 0.6") + style + "pair_modify shift yes\n" + NVE,
+                              "resident", "run 20"},
                              {GetParam().device, GetParam().precision, options, 1});
   }
 }

@@ -149,7 +149,7 @@ void term_loop(const TermSet &set, const int *records, int count, const TermAtom
   for (int n = 0; n < 6 && atoms.box; n++) {
     box.h[n] = Real::all(atoms.box->h[n]);
     box.h_inv[n] = Real::all(atoms.box->h_inv[n]);
-    box.periodic[n / 2] = Real::all(atoms.box->wraps[n / 2]);
+    if (n < 3) box.periodic[n] = Real::all(atoms.box->wraps[n]);
   }
   Chunk chunk;
   for (int done = 0; done < count; done += CHUNK) {
