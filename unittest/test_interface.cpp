@@ -125,8 +125,8 @@ TEST_F(Interface, StrictStopsEveryFallBack)
   options("strict yes");
   const std::pair<const char *, const char *> fall_backs[] = {
       {"fix unknown all external pf/array 1\nrun 5", "fix unknown (external)"},
-      {"pair_style soft 1.0\npair_coeff * * 1.0\nrun 5", "pair style soft"},
-      {"pair_style soft 1.0\npair_coeff * * 1.0\nminimize 0 0 1 1", "pair style soft"},
+      {"pair_style gauss 1.0\npair_coeff * * 1 1\nrun 5", "pair style gauss"},
+      {"pair_style gauss 1.0\npair_coeff * * 1 1\nminimize 0 0 1 1", "pair style gauss"},
       {"run_style respa 2 2\nrun 5", "run style respa"}};
   for (const auto &[script, reason] : fall_backs)
     EXPECT_THAT(Simulation(Simulation::FUSED).error_of(SYSTEM + script),
