@@ -28,32 +28,52 @@ template <class T> HWY_INLINE unsigned bits_of_part(unsigned mask, int part)
   return mask >> (part * TileShape<T>::W) & ((1U << TileShape<T>::W) - 1);
 }
 
+// For each set of lanes: where each lane comes from when they are packed, or spread out again.
+template <class T, bool PACKS>
+constexpr auto SOURCES = [] {
+  constexpr int W = std::min(TileShape<T>::W, 8);
+  std::array<Int<T>, (W << W)> all{};
+  for (int bits = 0; bits < 1 << W; bits++)
+    for (int lane = 0, before = 0; lane < W; before += bits >> lane++ & 1)
+      all[bits * W + (PACKS ? before : lane)] = PACKS ? lane : before;
+  return all;
+}();
+
+// Highway 1.0 has no operation to spread lanes out, and its Compress() copies a table on each call.
+template <class T, bool PACKS>
+HWY_INLINE auto move_lanes(typename TileShape<T>::V lanes, unsigned bits)
+{
+#if HWY_TARGET == HWY_AVX3
+  // The forms of these instructions that use memory take several times as long on AMD's processors.
+  asm("" : "+v"(lanes.raw));
+  if constexpr (std::is_same_v<T, float>)
+    lanes.raw =
+        PACKS ? _mm512_maskz_compress_ps(bits, lanes.raw) : _mm512_maskz_expand_ps(bits, lanes.raw);
+  else
+    lanes.raw =
+        PACKS ? _mm512_maskz_compress_pd(bits, lanes.raw) : _mm512_maskz_expand_pd(bits, lanes.raw);
+  return lanes;
+#else
+  using S = TileShape<T>;
+  lanes = hn::TableLookupLanes(
+      lanes, hn::SetTableIndices(typename S::D(), &SOURCES<T, PACKS>[bits * S::W]));
+  return PACKS ? lanes : hn::IfThenElseZero(S::mask_of(bits, 0), lanes);
+#endif
+}
+
+// Stores the lanes of `bits` side by side, and anything after them.
+template <class T, class Vector, class Value>
+HWY_INLINE void compress(Vector lanes, unsigned bits, Value *to)
+{
+  const typename TileShape<T>::D d;
+  const hn::Rebind<Value, typename TileShape<T>::D> own;
+  hn::StoreU(hn::BitCast(own, move_lanes<T, true>(hn::BitCast(d, lanes), bits)), own, to);
+}
+
 // Puts consecutive values into the lanes of `bits`, and zeros into the others.
 template <class T> HWY_INLINE auto expand(const T *values, unsigned bits)
 {
-  using S = TileShape<T>;
-  const typename S::D d;
-  auto packed = hn::LoadU(d, values);
-  // Highway 1.0 has no such operation.
-#if HWY_TARGET == HWY_AVX3
-  // The form of the instruction that reads memory takes several times as long on AMD's processors.
-  asm("" : "+v"(packed.raw));
-  if constexpr (std::is_same_v<T, float>)
-    return typename S::V{_mm512_maskz_expand_ps(static_cast<__mmask16>(bits), packed.raw)};
-  else
-    return typename S::V{_mm512_maskz_expand_pd(static_cast<__mmask8>(bits), packed.raw)};
-#else
-  static constexpr auto SOURCES = [] {
-    std::array<Int<T>, (S::W << S::W)> all{};
-    for (int mask = 0; mask < 1 << S::W; mask++)
-      for (int lane = 1; lane < S::W; lane++)
-        all[mask * S::W + lane] = all[mask * S::W + lane - 1] + (mask >> (lane - 1) & 1);
-    return all;
-  }();
-  return hn::IfThenElseZero(
-      S::mask_of(bits, 0),
-      hn::TableLookupLanes(packed, hn::SetTableIndices(d, &SOURCES[bits * S::W])));
-#endif
+  return move_lanes<T, false>(hn::LoadU(typename TileShape<T>::D(), values), bits);
 }
 
 // Calls visit(t, part, bits, at) for each part of each live tile, whose pairs are packed from `at` on.
@@ -94,19 +114,15 @@ HWY_NOINLINE void pack(const ForceInput<T> &in, int i, const TileBatch<T> &batch
 
   out.count =
       for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
-        const auto mask = S::mask_of(bits, 0);
         const std::size_t j = tiles[t].j;
-        hn::StoreU(hn::Compress(hn::Load(d, batch.distance_sq[t] + p * S::W), mask), d,
-                   out.distance_sq + at);
+        compress<T>(hn::Load(d, batch.distance_sq[t] + p * S::W), bits, out.distance_sq + at);
         if constexpr (!UNIFORM)
-          hn::StoreU(hn::Compress(hn::Add(own_start[p], S::columns(pos[j].type, p % S::SIDES)),
-                                  hn::RebindMask(di, mask)),
-                     di, out.types + at);
+          compress<T>(hn::Add(own_start[p], S::columns(pos[j].type, p % S::SIDES)), bits,
+                      out.types + at);
         if constexpr (SLOPES) {
           const auto theirs = S::columns(slopes + j * CLUSTER, p % S::SIDES);
-          hn::StoreU(hn::Compress(UNIFORM ? hn::Add(own_slope[p], theirs) : own_slope[p], mask), d,
-                     out.first + at);
-          if (!UNIFORM) hn::StoreU(hn::Compress(theirs, mask), d, out.second + at);
+          compress<T>(UNIFORM ? hn::Add(own_slope[p], theirs) : own_slope[p], bits, out.first + at);
+          if (!UNIFORM) compress<T>(theirs, bits, out.second + at);
         }
       });
   // The last vector is filled up with pairs at the cutoff.
