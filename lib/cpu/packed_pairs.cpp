@@ -44,8 +44,8 @@ template <class T, bool PACKS>
 HWY_INLINE auto move_lanes(typename TileShape<T>::V lanes, unsigned bits)
 {
 #if HWY_TARGET == HWY_AVX3
-  // The forms of these instructions that use memory take several times as long on AMD's processors.
-  asm("" : "+v"(lanes.raw));
+  // The form of the instruction that reads memory takes several times as long on AMD's processors.
+  if constexpr (!PACKS) asm("" : "+v"(lanes.raw));
   if constexpr (std::is_same_v<T, float>)
     lanes.raw =
         PACKS ? _mm512_maskz_compress_ps(bits, lanes.raw) : _mm512_maskz_expand_ps(bits, lanes.raw);
