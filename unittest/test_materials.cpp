@@ -165,6 +165,17 @@ TEST_P(ManyBody, GoPastTheEndOfTheEmbeddingTableAsStockDoes)
   }
 }
 
+// This file has A = 1597.311 for C-Si, and 1597.31114 for Si-C.
+TEST_P(ManyBody, LeaveLopsidedFilesToStockCodeWhereItShows)
+{
+  const std::string script =
+      crystal("diamond 4.5", 2, CUBE) + with_file("tersoff", "SiC_1989.tersoff", "Si C");
+  if (GetParam().is_mixed()) return expect_same_as_stock(material("", script), GetParam());
+  Twins twins(GetParam());
+  EXPECT_THAT(twins.run(script + NVE + "run 5"), HasSubstr("the same atoms in another order"));
+  twins.expect_same();
+}
+
 TEST_P(ManyBody, LeaveReadersOfDensitiesToStockCode)
 {
   Twins twins(GetParam());

@@ -5,6 +5,7 @@
 
 #include "atom.h"
 #include "fuse_interaction.h"
+#include "fuse_session.h"
 
 using namespace LAMMPS_NS;
 using Members = std::vector<fuse::Coefficient>;
@@ -16,11 +17,12 @@ template <class Stock> const auto &entry(const Stock &stock, int i, int j, int k
   return stock.params[stock.elem3param[i][j][k]];
 }
 
-// Files round their numbers, but these are read from the same digits or differ in earnest.
-bool differ(std::initializer_list<std::pair<double, double>> pairs)
+// Some files round the same number in two ways. Under mixed precision, their mean is as good.
+bool differ(const Pair &style, std::initializer_list<std::pair<double, double>> pairs)
 {
-  return std::any_of(pairs.begin(), pairs.end(), [](const auto &two) {
-    return std::abs(two.first - two.second) > 1e-14 * std::abs(two.first);
+  const double rounding = FuseSession::of(style.lmp)->settings.precision == "mixed" ? 2e-7 : 1e-14;
+  return std::any_of(pairs.begin(), pairs.end(), [=](const auto &two) {
+    return std::abs(two.first - two.second) > rounding * std::abs(two.first);
   });
 }
 
@@ -64,7 +66,8 @@ std::string LAMMPS_NS::fuse_obstacle(const PairSW &stock)
   const bool lopsided = for_any_three(stock, [&](int i, int j, int k) {
     const auto &a = entry(stock, i, j, j), &b = entry(stock, j, i, i);
     const auto &c = entry(stock, i, j, k), &d = entry(stock, i, k, j);
-    return differ({{a.c5, b.c5},
+    return differ(stock,
+                  {{a.c5, b.c5},
                    {a.c6, b.c6},
                    {a.sigma, b.sigma},
                    {a.cut, b.cut},
@@ -72,7 +75,8 @@ std::string LAMMPS_NS::fuse_obstacle(const PairSW &stock)
                    {a.powerp, b.powerp},
                    {a.powerq, b.powerq}}) ||
         (!stock.skip_threebody_flag &&
-         differ({{c.lambda_epsilon, d.lambda_epsilon},
+         differ(stock,
+                {{c.lambda_epsilon, d.lambda_epsilon},
                  {c.lambda_epsilon * c.costheta, d.lambda_epsilon * d.costheta}}));
   });
   return lopsided ? LOPSIDED : "";
@@ -109,7 +113,7 @@ std::string LAMMPS_NS::fuse_obstacle(const PairTersoff &stock)
     return "its file has a pair whose n is 0";
   const bool lopsided = for_any_three(stock, [&](int i, int j, int) {
     const auto &a = entry(stock, i, j, j), &b = entry(stock, j, i, i);
-    return differ({{a.biga, b.biga}, {a.lam1, b.lam1}, {a.bigr, b.bigr}, {a.bigd, b.bigd}});
+    return differ(stock, {{a.biga, b.biga}, {a.lam1, b.lam1}, {a.bigr, b.bigr}, {a.bigd, b.bigd}});
   });
   return lopsided ? LOPSIDED : "";
 }

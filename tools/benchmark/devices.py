@@ -15,7 +15,7 @@ KIT = BUILD / "gpu-kit"
 SECONDS_FOR_CHECKS, SECONDS_IN_ALL, SECONDS_FOR_A_RUN = 170, 285, 20
 # The files of LAMMPS's that the workloads and the tests read.
 POTENTIALS = """Cu_u3.eam Ni_u3.eam CuNi.eam.alloy NiAlH_jea.eam.fs Si.sw GaN.sw Si.tersoff
-    SiC.tersoff SiCGe.tersoff"""
+    SiC.tersoff SiC_1989.tersoff SiCGe.tersoff"""
 INPUTS = [
     "bench/data.chain",
     "bench/data.rhodo",
