@@ -63,7 +63,7 @@ function(fuse_test_references device precision)
               ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off" "FUSE_TEST_KERNEL=${kernel}"
                   "LAMMPS_POTENTIALS=${FUSE_LAMMPS_DIR}/potentials"
               COMMAND test_${tester} "${upstream}/tests/${reference}.yaml" --gtest_filter=${filter})
-    set_tests_properties(${way}_${reference} PROPERTIES SKIP_REGULAR_EXPRESSION "cannot use device"
+    set_tests_properties(${way}_${reference} PROPERTIES
                          WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
   endforeach()
 endfunction()

@@ -1,5 +1,6 @@
 // Puts one of LAMMPS's own force-style testers, which is linked in unchanged, under the suffix.
 #include "atom.h"
+#include "input.h"
 #include "lammps.h"
 #include "test_main.h"
 
@@ -7,6 +8,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <iostream>
 
 using LAMMPS_NS::LAMMPS;
 
@@ -28,9 +30,23 @@ bool is_mixed()
   return setting("FUSE_OPTIONS").find("mixed") != std::string::npos;
 }
 
+// The testers swallow their output, and abort after an error.
+void skip_without_device()
+{
+  LAMMPS::argv args = {"Device", "-log", "none", "-screen", "none", "-nocite"};
+  try {
+    LAMMPS(args, MPI_COMM_WORLD).input->one("fuse");
+  } catch (const std::exception &failure) {
+    std::cout << failure.what() << std::endl;
+    MPI_Finalize();
+    std::exit(std::string(failure.what()).find("cannot use device") != std::string::npos ? 77 : 1);
+  }
+}
+
 class UnderTheSuffix : public testing::Environment {
   void SetUp() override
   {
+    skip_without_device();
     test_config.pre_commands.emplace_back("suffix fuse");
     // The second factor is LAMMPS's own for the GPU package in mixed precision.
     test_config.epsilon *= is_mixed() ? 5e8 : 10.0;
