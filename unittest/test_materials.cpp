@@ -290,6 +290,7 @@ TEST_P(Formulas, StopAtAPairAheadOfItsTable)
   Twins twins(GetParam());
   const std::string script = liquid(2) + tabulated("linear 2000") + NVE +
       "velocity all scale 3000\ntimestep 0.001\nrun 50";
+  twins.fused.run("fuse strict yes");
   for (Simulation *each : {&twins.stock, &twins.fused})
     EXPECT_THAT(each->error_of(script), HasSubstr("Pair distance < table inner cutoff"));
 }

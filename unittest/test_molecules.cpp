@@ -227,6 +227,7 @@ TEST_P(Bonded, ReportALostAtomAsStockDoes)
     velocity end set 0 0 -40 units box
     thermo_modify lost ignore
     comm_modify cutoff 8
+    fuse strict yes
     run 0
   )");
   EXPECT_THAT(fused.error_of("run 100"), testing::ContainsRegex("atoms .* missing on proc"));

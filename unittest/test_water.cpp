@@ -57,7 +57,8 @@ TEST_P(Sites, NeedTheirHydrogens)
         std::pair("group one id 3\ndelete_atoms group one bond yes compress no",
                   "TIP4P hydrogen is missing")}) {
     Simulation fused(Simulation::FUSED);
-    EXPECT_THAT(fused.error_of(GetParam().command() + water(Water::TIP4P, 4) + change + "\nrun 0"),
+    EXPECT_THAT(fused.error_of(GetParam().command() + water(Water::TIP4P, 4) + change +
+                               "\nfuse strict yes\nrun 0"),
                 HasSubstr(why));
   }
 }

@@ -10,14 +10,10 @@
 
 #include "cpu/lanes-inl.h"
 #include "cpu/loops.h"
+#include "plan/rows_for.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fuse::cpu::HWY_NAMESPACE {
-
-constexpr int rows_for(Tally tally)
-{
-  return tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
-}
 
 // In the wide buffer, lane n of a cluster's row belongs to its atom n % 4.
 template <class T> constexpr int WIDE = std::max(TileShape<T>::W, CLUSTER);

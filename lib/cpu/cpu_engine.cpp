@@ -3,6 +3,7 @@
 #include "cpu/mesh_solver.h"
 #include "cpu/pair_forces.h"
 #include "cpu/term_lists.h"
+#include "plan/rows_for.h"
 
 #include <hwy/targets.h>
 
@@ -134,7 +135,7 @@ bool CpuEngine::rearrange(Precision precision)
 void CpuEngine::add_other_forces(const Sweep &sweep, double *totals)
 {
   const Evaluation &evaluation = *sweep.forces;
-  const int rows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int rows = rows_for(evaluation.tally);
   pairs.complete_halo();
   if (evaluation.writes_forces) atoms.clear_answers(evaluation.adds ? FORCE_ROWS : 0, rows);
 

@@ -2,6 +2,7 @@
 
 #include "cpu/parallel.h"
 #include "cpu/real_transform.h"
+#include "plan/rows_for.h"
 
 #include <atomic>
 
@@ -251,7 +252,7 @@ void Solver<T>::gather(const Evaluation &evaluation, AtomRows &atoms, double *to
   if (evaluation.tally != Tally::None) std::copy(sums.begin(), sums.end(), totals);
   const MeshShape &shape = evaluation.mesh;
   const BlockRows rows = atoms.rows_from(0);
-  const int nrows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int nrows = rows_for(evaluation.tally);
   for (int first = ROW_F; first < nrows; first += 3) {
     if (first != ROW_F && !distributed) respond(first, false, true);
     if (first != ROW_F) find_fields(first);

@@ -1,6 +1,7 @@
 #include "cpu/pair_forces.h"
 
 #include "cpu/parallel.h"
+#include "plan/rows_for.h"
 
 #include <algorithm>
 #include <cmath>
@@ -161,7 +162,7 @@ void PairForces::walk(const Sweep &sweep, const ForceInput<T> &in, const ForceLo
                       Sums sums, Finish finish)
 {
   const bool ghosts_are_coming = atoms.send_halo(), densities = sums == Sums::Densities;
-  const int nrows = sweep.forces->tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int nrows = rows_for(sweep.forces->tally);
   const int owned = grid.owned_clusters();
   const Scales scales = densities ? Scales() : in.scales;
   const Pass nothing;
@@ -247,7 +248,7 @@ void PairForces::add_embedding_energy(const Sweep &sweep, double unit, int block
 template <class T> void PairForces::add_stars(const Sweep &sweep, Stars &stars)
 {
   const Evaluation &evaluation = *sweep.forces;
-  const int nrows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int nrows = rows_for(evaluation.tally);
   complete_halo();
   atoms.reserve_answers(nrows);
   stars.add(tile_input(std::get<TypeTable<T>>(list_tables)), evaluation, workers[0].results.data());

@@ -1,6 +1,7 @@
 #include "cpu/stars.h"
 
 #include "cpu/parallel.h"
+#include "plan/rows_for.h"
 
 #include <stdexcept>
 
@@ -137,7 +138,7 @@ void Stars::drain(const Evaluation &evaluation, int first, int last, bool adds,
 {
   const Scales scales = potential.scales(PRECISION_OF<T>);
   const std::size_t width = star_sums(evaluation.tally);
-  const int nrows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int nrows = rows_for(evaluation.tally);
   for (int r = adds ? FORCE_ROWS : 0; r < nrows; r++)
     std::fill(rows.answers[r] + first, rows.answers[r] + last, 0.0);
 

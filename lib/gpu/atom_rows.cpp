@@ -1,5 +1,7 @@
 #include "gpu/atom_rows.h"
 
+#include "plan/rows_for.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -137,8 +139,7 @@ void AtomRows::check(const Sweep &sweep, int ntypes) const
   state.expect(STATE_ROWS * row);
   hold.expect(3 * row);
   extra.expect(sizes.columns * row);
-  answers.expect(
-      (sweep.forces && sweep.forces->tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS) * row);
+  answers.expect(rows_for(sweep.forces ? sweep.forces->tally : Tally::None) * row);
   if (sweep.forces || sweep.pass.moves()) positions.expect(packed_bytes);
   if (sweep.forces && sweep.pass.moves()) next_positions.expect(packed_bytes);
   const std::vector<int> all = labels.first<int>(std::size_t{LABEL_ROWS} * sizes.stride);

@@ -3,6 +3,7 @@
 #include "gpu/mesh_solver.h"
 #include "gpu/pair_forces.h"
 #include "gpu/term_lists.h"
+#include "plan/rows_for.h"
 
 #include <utility>
 
@@ -117,7 +118,7 @@ MeshSolver &GpuEngine::mesh(Precision precision)
 void GpuEngine::add_other_forces(const Sweep &sweep)
 {
   const Evaluation &evaluation = *sweep.forces;
-  const int rows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int rows = rows_for(evaluation.tally);
   atoms.reserve_answers(rows);
   pairs.halo.complete(sweep.precision);
   if (evaluation.writes_forces && evaluation.force != Force::Terms)

@@ -1,5 +1,7 @@
 #include "gpu/mesh_solver.h"
 
+#include "plan/rows_for.h"
+
 #include <utility>
 
 namespace fuse::gpu {
@@ -98,7 +100,7 @@ void MeshSolver::solve(const Evaluation &evaluation)
 void MeshSolver::gather(const Evaluation &evaluation)
 {
   const Buffer &charges = atoms.charges(precision);
-  const int rows = evaluation.tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int rows = rows_for(evaluation.tally);
   for (int first = ROW_F; first < rows; first += 3) {
     if (first != ROW_F) {
       const OnSideQueue side(device.runtime());

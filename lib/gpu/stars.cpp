@@ -1,5 +1,7 @@
 #include "gpu/stars.h"
 
+#include "plan/rows_for.h"
+
 #include <cmath>
 
 namespace fuse::gpu {
@@ -58,7 +60,7 @@ void Stars::add(const NeighborLists &neighbors, HaloBuffers &halo, Precision pre
   const Sizes &sizes = atoms.sizes;
   const std::size_t resident = std::size_t{1} * FUSE_STAR_BLOCKS(mixed) * device.info().processors;
   const std::size_t threads = FUSE_BLOCK * std::min(blocks_for(sizes.nlocal), resident);
-  const int width = tally == Tally::PerAtom ? ANSWER_ROWS : FORCE_ROWS;
+  const int width = rows_for(tally);
   spokes.reserve((mixed ? sizeof(float) : sizeof(double)) * (SPOKE_ANSWERS + width) * room *
                  threads);
   spoke_ends.reserve(sizeof(int) * room * threads);
