@@ -72,6 +72,12 @@ void Potential::list_within(int itype, int jtype, double cutsq)
   longest_cutoff = std::max(longest_cutoff, std::sqrt(longest));
 }
 
+void Potential::set_fluid(Fluid given)
+{
+  if (given.mass > 0.0) thermal_energy = given.mass;
+  flows = std::make_shared<const Fluid>(std::move(given));
+}
+
 void Potential::add_layer(const Potential &next)
 {
   further.push_back(next);
@@ -115,7 +121,7 @@ bool Potential::has_charges() const
 
 bool Potential::is_many_body() const
 {
-  return embeds() || stars ||
+  return embeds() || stars || flows ||
       std::any_of(further.begin(), further.end(), std::mem_fn(&Potential::is_many_body));
 }
 
@@ -254,6 +260,28 @@ template <class T> StarTables<T> Potential::star_tables() const
             return std::pow(stars->reach[static_cast<int>(PRECISION_OF<T>)][pair] / units.quantum,
                             2);
           })};
+}
+
+RecordTable<double> Potential::type_values(Precision precision) const
+{
+  const Scales units = scales(precision);
+  return records_of<double>(types, TYPE_VALUES, [&](std::size_t type, int n) {
+    const Coefficient &member = flows->by_type[type * TYPE_VALUES + n];
+    return scaled(member.value, member, units);
+  });
+}
+
+FluidArgs Potential::with_units(FluidArgs args, Precision precision) const
+{
+  const Scales units = scales(precision);
+  std::fill_n(args.unit, FIELDS, 1.0);
+  args.unit[FIELD_ENERGY] = args.mass_unit = units.energy;
+  args.unit[FIELD_LENGTH] = args.length_unit = units.length;
+  args.unit[FIELD_DENSITY] = units.energy / std::pow(units.length, flows->dimension);
+  args.unit[FIELD_ENERGY_RATE] = args.unit[FIELD_ENERGY] / units.length;
+  args.unit[FIELD_DENSITY_RATE] = args.unit[FIELD_DENSITY] / units.length;
+  args.to_length = units.quantum / units.length;
+  return args;
 }
 
 #define FUSE_TABLES_IN(T)                                   \

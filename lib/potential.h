@@ -1,7 +1,7 @@
 #ifndef FUSE_POTENTIAL_H
 #define FUSE_POTENTIAL_H
 
-#include "space.h"
+#include "fluid.h"
 
 #include <memory>
 #include <string>
@@ -88,6 +88,15 @@ struct Triplets {
   double energy = 1.0;    // about that of a bond
 };
 
+// What a style of lib/fluid.h has besides the coefficients of its pairs.
+struct Fluid {
+  FluidLoops loops;
+  std::vector<Coefficient> by_type;    // TYPE_VALUES for each
+  int dimension = 3;
+  // If positive, a typical mass. It then stands for the unit of energy, since that of speed is 1.
+  double mass = 0.0;
+};
+
 template <class T> struct StarTables {
   RecordTable<T> pairs, triples;
   RecordTable<T> reach_sq;    // in the units of a coordinate difference
@@ -108,6 +117,7 @@ class Potential {
   // For a van der Waals side that needs them.
   void set_curves(Curves given) { curves = std::make_shared<const Curves>(std::move(given)); }
   void set_triplets(Triplets given) { stars = std::make_shared<const Triplets>(std::move(given)); }
+  void set_fluid(Fluid given);
   // Further layers, such as the parts of a hybrid style, share this one's lists and units.
   void add_layer(const Potential &next);
   int layers() const { return 1 + static_cast<int>(further.size()); }
@@ -125,9 +135,10 @@ class Potential {
   // These three are of all layers.
   std::string name() const;
   bool has_charges() const;
-  bool is_many_body() const;
+  bool is_many_body() const;    // a pair needs more of a ghost than its position, type and charge
   bool embeds() const { return formula(VDW) == "eam"; }
   const Triplets *triplets() const { return stars.get(); }
+  const Fluid *fluid() const { return flows.get(); }
   // Whether a type has a force on that side with any type.
   bool acts_on(Side side, int type) const;
   bool lists_like(const Potential &other) const { return list_cutsq == other.list_cutsq; }
@@ -148,6 +159,9 @@ class Potential {
   template <class T> TypeTable<T> own_list_table() const;
   template <class T> std::vector<T> knots() const;
   template <class T> StarTables<T> star_tables() const;
+  // Of a fluid: the types' values, and `args` with its units.
+  RecordTable<double> type_values(Precision precision) const;
+  FluidArgs with_units(FluidArgs args, Precision precision) const;
   // The longest squared cutoff of any force, in the same units.
   template <class T> T longest_cutsq() const;
 
@@ -170,6 +184,7 @@ class Potential {
   std::vector<double> list_cutsq;
   std::shared_ptr<const Curves> curves;
   std::shared_ptr<const Triplets> stars;
+  std::shared_ptr<const Fluid> flows;
   std::vector<Potential> further;
 };
 

@@ -14,6 +14,7 @@ using Vec3 = std::array<double, 3>;
 #define SHARED inline
 #define GLOBAL
 #include "space/access.h"
+#include "space/fields.h"
 #include "space/frame.h"
 #include "space/pair_filter.h"
 #include "space/rows.h"

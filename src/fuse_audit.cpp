@@ -8,11 +8,14 @@
 #include "fix.h"
 #include "force.h"
 #include "fuse_family.h"
+#include "fuse_fluid.h"
 #include "fuse_layers.h"
 #include "fuse_mesh.h"
+#include "fuse_pair.h"
 #include "fuse_session.h"
 #include "kspace.h"
 #include "modify.h"
+#include "neigh_request.h"
 #include "neighbor.h"
 #include "pair.h"
 #include "respa.h"
@@ -92,7 +95,8 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   const Force *force = lmp->force;
   std::vector<std::string> found = fuse_stock_forces(lmp);
   if (!force->pair && !fuse_runs_without_pairs(lmp)) found.emplace_back("there is no pair style");
-  if (std::string why = fuse_hybrid_obstacle(lmp); !why.empty()) found.push_back(std::move(why));
+  for (const std::string &why : {fuse_hybrid_obstacle(lmp), fuse_fields_obstacle(lmp)})
+    if (!why.empty()) found.push_back(why);
   if (force->pair && !force->pair->compute_flag) found.emplace_back("pair_modify compute is no");
   if (force->kspace && !force->kspace->compute_flag)
     found.emplace_back("kspace_modify compute is no");
@@ -105,6 +109,20 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   if (lmp->comm->nprocs > 1 && lmp->comm->layout == Comm::LAYOUT_TILED)
     found.emplace_back("the sub-domains are tiles, not a grid");
   return found;
+}
+
+int LAMMPS_NS::fuse_lists_in_use(const LAMMPS *lmp)
+{
+  const Neighbor *neighbor = lmp->neighbor;
+  const bool all_idle =
+      std::all_of(neighbor->old_requests, neighbor->old_requests + neighbor->old_nrequest,
+                  [](const NeighRequest *request) {
+                    auto *ours = request->pair
+                        ? dynamic_cast<FusePair *>(static_cast<Pair *>(request->requestor))
+                        : nullptr;
+                    return ours && ours->driver().computes();
+                  });
+  return all_idle ? 0 : neighbor->npair_perpetual;
 }
 
 bool LAMMPS_NS::fuse_has_stages(const Fix *fix)
@@ -128,7 +146,8 @@ bool LAMMPS_NS::fuse_can_be_synced(const Fix *fix, LAMMPS *lmp)
   const bool hooks_are_served = !(lmp->modify->get_fix_mask(const_cast<Fix *>(fix)) &
                                   (PRE_NEIGHBOR | POST_NEIGHBOR | PRE_FORCE | PRE_REVERSE));
   // Outside host mode nothing clears torques and their like between steps.
-  const bool only_forces = !lmp->atom->torque_flag && !lmp->atom->avec->forceclearflag;
+  const bool only_forces = !lmp->atom->torque_flag &&
+      (!lmp->atom->avec->forceclearflag || utils::strmatch(lmp->atom->atom_style, "^sph$"));
   return hooks_are_served && only_forces &&
       (fuse_has_stages(fix) || AUDITED.has(fuse_class_name(*fix)));
 }

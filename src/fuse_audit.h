@@ -44,6 +44,9 @@ std::vector<std::string> fuse_stock_forces(LAMMPS *lmp);
 // One sentence for each thing, apart from fixes, that keeps the next run in host mode.
 std::vector<std::string> fuse_residency_obstacles(LAMMPS *lmp);
 
+// How many of its perpetual lists LAMMPS has to keep: all or, if they only served the set-up, none.
+int fuse_lists_in_use(const LAMMPS *lmp);
+
 // Whether FUSE has stages for a fix's class; its keywords may still rule them out.
 bool fuse_has_stages(const Fix *fix);
 // Whether a fix only holds values, in the host's order, and never acts.

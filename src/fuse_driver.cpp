@@ -2,9 +2,11 @@
 
 #include "atom.h"
 #include "comm.h"
+#include "domain.h"
 #include "force.h"
 #include "fuse_audit.h"
 #include "fuse_collectives.h"
+#include "fuse_fluid.h"
 #include "fuse_host_data.h"
 #include "fuse_interaction.h"
 #include "fuse_lists.h"
@@ -57,8 +59,8 @@ std::string FuseDriver::obstacle() const
 FuseLayer FuseDriver::layer() const
 {
   const auto index = std::find(leader->led.begin(), leader->led.end(), this) - leader->led.begin();
-  return {static_cast<int>(index), pair, nullptr, 1.0, weighs ? force->special_lj : nullptr,
-          force->special_coul,     self};
+  return {static_cast<int>(index), pair, nullptr,    1.0, weighs ? force->special_lj : nullptr,
+          force->special_coul,     self, fluid.get()};
 }
 
 // A hybrid style initializes its parts in order.
@@ -94,6 +96,31 @@ void FuseDriver::open_engine()
   arranged->forget();
 }
 
+// Ghosts get no forces from an engine, so the virial cannot come from a sum of x times f.
+void FuseDriver::declare_virial()
+{
+  pair->no_virial_fdotr_compute = computes() || stock_tallies_virial;
+  const std::vector<Pair *> parts = fuse_pair_parts(lmp);
+  force->pair->no_virial_fdotr_compute =
+      std::any_of(parts.begin(), parts.end(), std::mem_fn(&Pair::no_virial_fdotr_compute));
+}
+
+bool FuseDriver::stock_sums_x_times_f(LAMMPS *lmp)
+{
+  const std::vector<Pair *> parts = fuse_pair_parts(lmp);
+  return lmp->force->newton_pair && std::none_of(parts.begin(), parts.end(), [](Pair *part) {
+           auto *ours = dynamic_cast<FusePair *>(part);
+           return ours ? ours->driver().stock_tallies_virial : part->no_virial_fdotr_compute != 0;
+         });
+}
+
+void FuseDriver::end_setup()
+{
+  if (!std::exchange(starts_as_stock, false)) return;
+  declare_virial();
+  if (leader == this) follow_host(Precision::Double);
+}
+
 void FuseDriver::init_style(const std::function<void()> &stock_init_style)
 {
   const int earlier_requests = neighbor->nrequest;
@@ -101,20 +128,18 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
   leader = this;
   led = {this};
   fused = obstacle().empty();
-  // Ghosts get no forces from an engine, so the virial cannot come from a sum of x times f.
-  pair->no_virial_fdotr_compute = fused || stock_tallies_virial;
-  const std::vector<Pair *> parts = fuse_pair_parts(lmp);
-  force->pair->no_virial_fdotr_compute =
-      std::any_of(parts.begin(), parts.end(), std::mem_fn(&Pair::no_virial_fdotr_compute));
+  fluid = fused ? style->make_fluid() : nullptr;
+  started_as_stock = starts_as_stock = fused && fuse_ghosts_start_stale(lmp);
+  declare_virial();
   if (!fused) return;
 
   // LAMMPS would spend longer on its list than we do on the whole step.
-  while (neighbor->nrequest > earlier_requests) {
+  while (neighbor->nrequest > earlier_requests && !starts_as_stock) {
     NeighRequest *&request = neighbor->requests[--neighbor->nrequest];
     delete request;
     request = nullptr;
   }
-  pair->list = nullptr;
+  if (!starts_as_stock) pair->list = nullptr;
 
   if (!join_earlier_part()) open_engine();
   serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);
@@ -162,6 +187,11 @@ fuse::Potential FuseDriver::own_potential()
     if (serves[n]) takes_part[n / ntypes] = takes_part[n % ntypes] = true;
 
   FuseInteraction both{force->qqrd2e * std::pow(fuse_charge_unit(lmp), 2)};
+  if (fluid) {
+    both.fluid = {fluid->loops, std::vector<fuse::Coefficient>(ntypes * fuse::TYPE_VALUES),
+                  domain->dimension};
+    if (fluid->reads()) both.fluid.mass = fuse_largest_mass(lmp);
+  }
   // Hydrogens have cores far smaller than they ever come to other atoms.
   const double least_size =
       atom->q_flag && std::string(update->unit_style) != "lj" ? force->angstrom : 0.0;
@@ -180,6 +210,7 @@ fuse::Potential FuseDriver::own_potential()
     }
   own.set_curves(std::move(both.curves));
   if (both.triplets) own.set_triplets(std::move(*both.triplets));
+  if (fluid) own.set_fluid(std::move(both.fluid));
   self = force->qqrd2e * both.self_energy;
   weighs = both.weighs_special_bonds;
   if (pair) sites = both.water ? std::make_unique<FuseWater>(*both.water) : nullptr;
@@ -231,7 +262,9 @@ void FuseDriver::evaluate(Precision precision, int eflag, int vflag, FuseMesh *m
   std::vector<FuseLayer> layers;
   FuseStyles styles = mesh ? FuseStyles{force->kspace} : FuseStyles();
   for (const FuseDriver *each : led) {
-    if (mesh || !pair || (part && each != part)) continue;
+    // A fluid's forces are soft, and running it would change its fields.
+    if (mesh || !pair || (part ? each != part : each->fluid != nullptr)) continue;
+    if (each->fluid) fuse_upload_fluid(*each->fluid, lmp, engine());
     layers.push_back(each->layer());
     styles.emplace_back(each->pair);
   }
@@ -324,6 +357,15 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver 
     Precision precision = mixed && arranged->suits_mixed() ? Precision::Mixed : Precision::Double;
     const FuseStyle self_style = mesh ? FuseStyle(force->kspace) : FuseStyle(part.pair);
     if (!eflag && !vflag) fuse_start_tallies(self_style, 0, 0);
+    const FuseFluid *const flows = mesh ? nullptr : part.fluid.get();
+    const auto fetch_fields = [&](unsigned set) {
+      fuse_download_fields(fuse_fields(lmp), set, atom->nlocal, engine());
+    };
+    if (flows)
+      flows->before_host([&] {
+        evaluate(Precision::Double, 0, 0, nullptr, &part, false);
+        fetch_fields(fuse::WITH_DENSITY);
+      });
     evaluate(precision, eflag, vflag, mesh, &part, true);
 
     // In host mode a fix can put an atom anywhere, with forces past the range of float.
@@ -337,7 +379,11 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver 
         evaluate(precision = Precision::Double, eflag, vflag, mesh, &part, true);
     }
     if (update->setupflag && !mesh)
-      overlapping = fetched_forces_are_extreme() || (overlapping && !is_first);
+      overlapping = (!flows && fetched_forces_are_extreme()) || (overlapping && !is_first);
+    if (flows) {
+      fetch_fields(flows->writes());
+      flows->after_host();
+    }
     double *const f = fuse_flat(atom->f);
     for (std::size_t n = 0; n < buffer.size(); n++) f[n] += buffer[n];
     if (!mesh && is_first) count(precision);
@@ -377,6 +423,13 @@ std::vector<std::string> FuseDriver::summary() const
                   evaluations[static_cast<int>(Precision::Double)], engine().describe())};
   for (const std::string &line : {choice->describe(), arranged->describe_halo()})
     if (!line.empty()) lines.push_back(line);
+  for (const FuseDriver *each : led)
+    if (each->fluid && each->fluid->is(fuse::FLUID_NOISY))
+      lines.emplace_back(
+          "noise: the pairs have stock's distribution, but not stock's random numbers");
+  if (started_as_stock)
+    lines.emplace_back(
+        "set-up: stock code made the first forces, since its ghosts start with older velocities");
   if (session->settings.precision == "mixed" && !arranged->suits_mixed())
     lines.emplace_back(
         "held back: the range of lengths or energies is too wide for mixed precision");

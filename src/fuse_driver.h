@@ -41,6 +41,10 @@ class FuseDriver : protected Pointers {
 
   // ---- for the styles
   bool is_fused() const { return fused; }
+  bool computes() const { return fused && !starts_as_stock; }
+  const FuseFluid *fluid_style() const { return fluid.get(); }
+  // Whether a stock run would get its virial that way.
+  static bool stock_sums_x_times_f(LAMMPS *lmp);
   // Why the stock code has to run, or nothing.
   std::string obstacle() const;
   void init_style(const std::function<void()> &stock_init_style);
@@ -75,6 +79,8 @@ class FuseDriver : protected Pointers {
   void check_overlaps();
   // Prepares the engine for time steps. It overwrites the engine's forces, and perhaps positions.
   void warm_up();
+  // To be called when LAMMPS's set-up of a run is done.
+  void end_setup();
   // The number of calls of compute() so far.
   bigint host_calls() const { return calls; }
   void count(fuse::Precision precision);
@@ -89,11 +95,12 @@ class FuseDriver : protected Pointers {
 
  private:
   void open_engine();
+  void declare_virial();
   bool join_earlier_part();
   fuse::Potential own_potential();
   void load_potential();
   void compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver &part);
-  // Leaves the forces in `buffer`. With no part, they are those of all layers, at full weight.
+  // Leaves the forces in `buffer`. With no part, they are those of all layers but fluids, at full weight.
   void evaluate(fuse::Precision precision, int eflag, int vflag, FuseMesh *mesh,
                 const FuseDriver *part, bool fetches);
   bool fetched_forces_are_extreme() const;
@@ -110,6 +117,8 @@ class FuseDriver : protected Pointers {
   std::unique_ptr<fuse::Potential> potential;
   std::unique_ptr<FuseSplitChoice> choice;
   std::unique_ptr<FuseWater> sites;
+  std::shared_ptr<FuseFluid> fluid;
+  bool starts_as_stock = false, started_as_stock = false;    // see fuse_ghosts_start_stale()
   double self = 0.0;
   bool weighs = true, stock_tallies_virial = false;
 

@@ -3,6 +3,7 @@
 #include "fix.h"
 #include "force.h"
 #include "fuse_audit.h"
+#include "fuse_fluid.h"
 #include "fuse_host_data.h"
 #include "fuse_mirror.h"
 #include "fuse_session.h"
@@ -69,6 +70,7 @@ FuseHooks::FuseHooks(LAMMPS *lmp, FuseSession &session) :
     Pointers(lmp), queue(lmp, session.settings.merge == "on"), session(session),
     needs_ghosts(fuse_output_needs_ghosts(lmp))
 {
+  queue.columns = fuse_fields(lmp);
   for (int slot = 0; slot < modify->nfix; slot++)
     if (!fuse_is_passive(modify->fix[slot]) && is_in_force(modify, slot))
       actors.push_back(audit(slot));

@@ -73,6 +73,28 @@ void LAMMPS_NS::fuse_inverse_masses(const Atom *atom, int first, int count, doub
   for (int n = 0; n < count; n++) out[n] = 1.0 / out[n];
 }
 
+void LAMMPS_NS::fuse_upload_masses(const Atom *atom, fuse::Engine &engine)
+{
+  std::vector<double> values(atom->nlocal);
+  fuse_inverse_masses(atom, 0, atom->nlocal, values.data());
+  engine.upload(fuse::INVERSE_MASS, values.data());
+}
+
+double LAMMPS_NS::fuse_largest_mass(const LAMMPS *lmp)
+{
+  const Atom *atom = lmp->atom;
+  if (!atom->rmass) return *std::max_element(atom->mass + 1, atom->mass + 1 + atom->ntypes);
+  double mine = atom->nlocal ? *std::max_element(atom->rmass, atom->rmass + atom->nlocal) : 0.0,
+         largest;
+  MPI_Allreduce(&mine, &largest, 1, MPI_DOUBLE, MPI_MAX, lmp->world);
+  return largest;
+}
+
+bool LAMMPS_NS::fuse_has_fields(const LAMMPS *lmp)
+{
+  return lmp->atom->style_match("sph") != nullptr;
+}
+
 double LAMMPS_NS::fuse_charge_unit(const LAMMPS *lmp)
 {
   return std::ldexp(1.0, std::ilogb(lmp->force->qelectron));

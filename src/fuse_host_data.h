@@ -20,6 +20,14 @@ fuse::Frame fuse_box_frame(const LAMMPS *lmp);
 
 void fuse_inverse_masses(const Atom *atom, int first, int count, double *out);
 
+void fuse_upload_masses(const Atom *atom, fuse::Engine &engine);
+
+// Of all ranks. Collective.
+double fuse_largest_mass(const LAMMPS *lmp);
+
+// Whether the atom style is sph, or has it as a part.
+bool fuse_has_fields(const LAMMPS *lmp);
+
 // A power of two near the electron's charge. Products of charges in SI units would underflow float.
 double fuse_charge_unit(const LAMMPS *lmp);
 

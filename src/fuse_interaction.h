@@ -22,6 +22,7 @@ struct FuseInteraction {
   bool weighs_special_bonds = true;    // if not, they only exclude
   // These stand from one pair of types to the next.
   std::optional<fuse::Triplets> triplets{};
+  fuse::Fluid fluid{};
   fuse::Curves curves{};
   std::map<const void *, std::size_t> known_curves{};
 
@@ -65,6 +66,19 @@ struct FuseInteraction {
             {stock.c[i][j], 6, 1},
             {stock.offset[i][j], 0, 1}},
            {}};
+  }
+
+  // An SPH style, and the values of one of its types.
+  void set_particles(const char *name, double cutoff, std::vector<fuse::Coefficient> members)
+  {
+    vdw = {name, cutoff * cutoff, cutoff, std::move(members), {}};
+    weighs_special_bonds = false;
+  }
+
+  void set_type(int type, const std::vector<fuse::Coefficient> &values)
+  {
+    std::copy(values.begin(), values.end(),
+              &fluid.by_type[(type - std::size_t{1}) * fuse::TYPE_VALUES]);
   }
 
   void set_coulomb(const char *formula, double cutsq, std::vector<fuse::Coefficient> shared = {},

@@ -1,10 +1,11 @@
 #include "fuse_layers.h"
 
 #include "force.h"
-#include "fuse_audit.h"
+
 #include "fuse_needs.h"
 #include "fuse_pair.h"
 #include "input.h"
+#include "pair_hybrid_overlay.h"
 #include "pair_hybrid_scaled.h"
 #include "variable.h"
 
@@ -17,9 +18,12 @@ namespace {
 // A subclass, such as KOKKOS's, could do anything.
 PairHybrid *known_hybrid(LAMMPS *lmp)
 {
-  static const FuseWords KNOWN("PairHybrid PairHybridOverlay PairHybridScaled");
-  auto *hybrid = dynamic_cast<PairHybrid *>(lmp->force->pair);
-  return hybrid && KNOWN.has(fuse_class_name(*hybrid)) ? hybrid : nullptr;
+  Pair *const pair = lmp->force->pair;
+  if (!pair) return nullptr;
+  const std::type_info &type = typeid(*pair);
+  const bool known = type == typeid(PairHybrid) || type == typeid(PairHybridOverlay) ||
+      type == typeid(PairHybridScaled);
+  return known ? static_cast<PairHybrid *>(pair) : nullptr;
 }
 
 const char *scale_variable(const PairHybridScaled *scaled, int part)

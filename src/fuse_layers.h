@@ -8,6 +8,7 @@
 
 namespace LAMMPS_NS {
 
+class FuseFluid;
 class LAMMPS;
 class Pair;
 
@@ -18,6 +19,7 @@ struct FuseLayer {
   double weight;
   const double *special_lj, *special_coul;    // the first is null if it counts for nothing
   double self_energy;                         // of a unit charge
+  const FuseFluid *fluid;
 };
 
 // The parts of the pair style if it is a hybrid one that FUSE knows, or else the style itself.

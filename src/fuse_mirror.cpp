@@ -5,6 +5,7 @@
 #include "comm.h"
 #include "domain.h"
 #include "fuse_driver.h"
+#include "fuse_fluid.h"
 #include "fuse_host_data.h"
 #include "fuse_lists.h"
 #include "modify.h"
@@ -16,6 +17,7 @@
 
 using namespace LAMMPS_NS;
 using fuse::USES_F;
+using fuse::USES_FIELDS;
 using fuse::USES_V;
 using fuse::USES_X;
 
@@ -35,23 +37,20 @@ std::array<FuseMirror::Part, 3> FuseMirror::parts() const
 void FuseMirror::load(const fuse::Columns &columns)
 {
   engine.take_charge(columns.count(), columns.images);
-  std::vector<double> values(atom->nlocal);
-  fuse_inverse_masses(atom, 0, atom->nlocal, values.data());
-  engine.upload(fuse::INVERSE_MASS, values.data());
+  fuse_upload_masses(atom, engine);
   engine.upload(fuse::Label::Mask, atom->mask);
-  for (int c = 0; c < columns.count(); c++) {
-    if (!columns.sources[c]) continue;
-    columns.sources[c](0, atom->nlocal, values.data());
-    engine.upload(fuse::Field::column(c), values.data());
-  }
+  fuse_upload_columns(columns, ~std::uint64_t{0}, atom->nlocal, engine);
+  fields = columns;
+  fields.sources.resize(columns.sinks.size());
   on_host = ALL;
-  in_engine = USES_X;
+  in_engine = USES_X | USES_FIELDS;
 }
 
 void FuseMirror::to_engine(unsigned wanted)
 {
   for (const Part &part : parts())
     if (wanted & ~in_engine & part.bit) engine.upload(part.field, part.host);
+  if (wanted & ~in_engine & USES_FIELDS) fuse_upload_columns(fields, ~0U, atom->nlocal, engine);
   in_engine |= wanted & ALL;
 }
 
@@ -63,6 +62,9 @@ void FuseMirror::engine_changed(unsigned changed)
           part.host,
           3 * static_cast<std::size_t>(atom->nlocal + (part.bit == USES_X ? atom->nghost : 0)),
           NAN);
+  if (poisons && changed & on_host & USES_FIELDS)
+    for (const fuse::Columns::Sink &sink : fields.sinks)
+      sink(0, atom->nlocal, std::vector<double>(atom->nlocal, NAN).data());
   in_engine |= changed & ALL;
   on_host &= ~changed;
   if (changed & USES_X) ghosts_are_current = false;
@@ -78,9 +80,11 @@ void FuseMirror::run(const fuse::Sweep &sweep)
 {
   const fuse::Evaluation *forces = sweep.forces ? &*sweep.forces : nullptr;
   const unsigned made = forces && forces->writes_forces ? USES_F : 0;
+  const bool is_fluid = forces && forces->fluid;
   unsigned reads = (sweep.pass.reads() & ~made) | (forces || sweep.pass.watches() ? USES_X : 0);
   if (forces && forces->adds) reads |= USES_F;
   if (forces && forces->share[0] != 0.0) reads |= USES_V;
+  if (is_fluid) reads |= USES_V | USES_FIELDS;
   to_engine(reads);
 
   if (if_triggered) presumed.push_back(sweep);
@@ -95,7 +99,8 @@ void FuseMirror::run(const fuse::Sweep &sweep)
       return;
     }
   }
-  engine_changed(sweep.pass.writes() | made);
+  engine_changed(sweep.pass.writes() | made |
+                 (is_fluid && !fields.sinks.empty() ? USES_FIELDS : 0));
 }
 
 void FuseMirror::to_host(unsigned wanted)
@@ -103,6 +108,7 @@ void FuseMirror::to_host(unsigned wanted)
   const unsigned missing = wanted & ~on_host;
   for (const Part &part : parts())
     if (missing & part.bit) engine.download(part.field, part.host);
+  if (missing & USES_FIELDS) fuse_download_fields(fields, ~0U, atom->nlocal, engine);
   if (missing & USES_X) add_crossings();
   if (missing && std::exchange(latest_copy, lmp->update->ntimestep) != lmp->update->ntimestep)
     copying_steps++;

@@ -16,11 +16,11 @@ class FuseDriver;
 class LAMMPS;
 
 // Atoms that live both in LAMMPS's arrays and in an engine. It knows which side has the current
-// positions, velocities and forces (the `parts`, as USES_X and so on), and copies a part only when
+// positions, velocities, forces and fields (the `parts`, as USES_X and so on), and copies a part only when
 // the other side is about to read it. LAMMPS's arrays keep their order.
 class FuseMirror final : public fuse::Executor {
  public:
-  static constexpr unsigned ALL = fuse::USES_X | fuse::USES_V | fuse::USES_F;
+  static constexpr unsigned ALL = fuse::USES_X | fuse::USES_V | fuse::USES_F | fuse::USES_FIELDS;
 
   // With `poisons`, stale parts of LAMMPS's arrays are filled with NaN.
   FuseMirror(LAMMPS *lmp, FuseDriver &driver, bool poisons);
@@ -77,6 +77,7 @@ class FuseMirror final : public fuse::Executor {
   FuseDriver &driver;
   fuse::Engine &engine;
   const bool poisons;
+  fuse::Columns fields;
   unsigned on_host = ALL, in_engine = 0;
   bool ghosts_are_current = true, ghosts_match_lists = true;
   Box box_of_lists{};

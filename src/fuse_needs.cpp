@@ -219,7 +219,8 @@ bool LAMMPS_NS::fuse_output_needs_ghosts(LAMMPS *lmp)
       "ComputeGyration ComputeReduce ComputeReduceRegion ComputeKEAtom ComputeDisplaceAtom "
       "ComputeChunkAtom ComputePropertyAtom ComputePEAtom ComputeStressAtom ComputeHeatFlux "
       "ComputeTempCOM ComputeTempPartial ComputeTempDeform ComputeTempRamp ComputeTempRegion "
-      "ComputeTempProfile DumpAtom DumpCustom DumpXYZ DumpCFG");
+      "ComputeTempProfile ComputeSPHEAtom ComputeSPHRhoAtom ComputeSPHTAtom "
+      "DumpAtom DumpCustom DumpXYZ DumpCFG");
   const auto &computes = lmp->modify->get_compute_list();
   const auto reads_ghosts = [](const auto *style) {
     return !OWNED_ONLY.has(fuse_class_name(*style));

@@ -17,6 +17,8 @@ class FusePair {
   virtual void describe(int i, int j, FuseInteraction &interaction) const = 0;
   // Why the stock code of this very style has to run, or nothing.
   virtual std::string obstacle() const = 0;
+  // Null unless its pairs depend on more than their distance; see fuse_fluid.h.
+  virtual std::shared_ptr<FuseFluid> make_fluid() = 0;
 
  protected:
   ~FusePair() = default;
@@ -27,9 +29,15 @@ inline std::string fuse_obstacle(const Pair &)
   return {};
 }
 
+inline std::shared_ptr<FuseFluid> fuse_fluid(Pair &)
+{
+  return nullptr;
+}
+
 // A stock pair style whose forces come from an engine. The stock class keeps parsing, mixing,
 // restarts, single() and rRESPA's split forces. Its header declares
-// void fuse_describe(const Stock &, int i, int j, FuseInteraction &), and perhaps a fuse_obstacle().
+// void fuse_describe(const Stock &, int i, int j, FuseInteraction &), and perhaps a fuse_obstacle()
+// and a fuse_fluid().
 template <class Stock, class... VirtualBases>
 class FusedPair final : public Stock, public FusePair {
  public:
@@ -37,7 +45,7 @@ class FusedPair final : public Stock, public FusePair {
 
   void compute(int eflag, int vflag) override
   {
-    if (core.is_fused())
+    if (core.computes())
       core.compute(eflag, vflag);
     else
       Stock::compute(eflag, vflag);
@@ -80,6 +88,10 @@ class FusedPair final : public Stock, public FusePair {
 
   double memory_usage() override { return Stock::memory_usage() + core.memory_usage(); }
   std::string obstacle() const override { return fuse_obstacle(static_cast<const Stock &>(*this)); }
+  std::shared_ptr<FuseFluid> make_fluid() override
+  {
+    return fuse_fluid(static_cast<Stock &>(*this));
+  }
   FuseDriver &driver() override { return core; }
   void describe(int i, int j, FuseInteraction &interaction) const override
   {

@@ -12,6 +12,7 @@
 #include "fuse_collectives.h"
 #include "fuse_driver.h"
 #include "fuse_family.h"
+#include "fuse_fluid.h"
 #include "fuse_host_data.h"
 #include "fuse_lists.h"
 #include "fuse_mesh.h"
@@ -85,6 +86,7 @@ void FuseStepper::prepare()
 void FuseStepper::begin(bool after_setup)
 {
   std::vector<std::string> &obstacles = session.obstacles;
+  for (FuseDriver *each : session.drivers) each->end_setup();
   if (!after_setup) driver = find_driver();
   if (driver) {
     if (!after_setup) driver->follow_host(driver->step_precision());
@@ -217,7 +219,7 @@ void FuseStepper::reneighbor()
   // Stock code migrates and drops atoms, flips and shrink-wraps the box, and reports bad numbers.
   queue.planner.end_for_host();
   queue.forget_sums();
-  if (driver) mirror->to_host(fuse::USES_X | fuse::USES_V);
+  if (driver) mirror->to_host(FuseMirror::ALL & ~fuse::USES_F);
   reneighbor_on_host();
   if (!driver) return;
   mirror->note_rebuild();
@@ -338,6 +340,8 @@ void FuseStepper::step(bool is_last)
   timer->stamp();
   hooks.call(INITIAL_INTEGRATE);
   hooks.call(POST_INTEGRATE);
+  for (const FuseDriver *each : session.drivers)
+    if (each->fluid_style()) each->fluid_style()->add_stages(queue);
   const bool rebuilds = needs_new_lists();
   timer->stamp(sweeps);
   if (rebuilds) {

@@ -3,6 +3,7 @@
 #include "atom.h"
 #include "force.h"
 #include "fuse_driver.h"
+#include "fuse_fluid.h"
 #include "fuse_host_data.h"
 #include "fuse_lists.h"
 #include "fuse_mesh.h"
@@ -59,8 +60,6 @@ fuse::Evaluation FuseSweeps::evaluation(Piece piece, int which) const
   made.force = piece;
   made.which = which;
   made.step = update->ntimestep;
-  std::copy_n(force->special_lj, 4, made.special_weight.begin());
-  std::copy_n(force->special_coul, 4, made.special_coulomb.begin());
   if (piece == Piece::Terms) made.box = fuse_box_frame(lmp);
   return made;
 }
@@ -104,9 +103,16 @@ void FuseSweeps::add_part(int part, const FuseLayer &layer)
   fuse::Evaluation pairs = evaluation(Piece::Pairs, part);
   pairs.layer = layer.index;
   pairs.weight = layer.weight;
-  pairs.special_weight.fill(1.0);
+
   if (layer.special_lj) std::copy_n(layer.special_lj, 4, pairs.special_weight.begin());
   std::copy_n(layer.special_coul, 4, pairs.special_coulomb.begin());
+  if (const FuseFluid *fluid = layer.fluid) {
+    if (!fluid->is_due()) return;
+    pairs.fluid = fluid->arguments(layer.index);
+    pairs.fluid->adds_rates = has_rates;
+    has_rates |= (fluid->writes() & fuse::WITH_RATES) != 0;
+    if (!fluid->is(fuse::FLUID_PUSHING)) return add_step(pairs);
+  }
   const bool charged =
       driver.split().parts()[part].potential->layer(layer.index).has(fuse::COULOMB);
   pairs.on_sites = charged && driver.water();
@@ -184,8 +190,9 @@ void FuseSweeps::add_nothing()
   add(evaluation(Piece::Nothing), FuseStyles(*uncleared));
 }
 
-void FuseSweeps::add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh, bool with_terms)
+void FuseSweeps::add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh, bool whole)
 {
+  has_rates = !whole;
   const bool sites = driver.water() != nullptr;
   if (sites) add_step(evaluation(Piece::Terms, 0));
   fuse::Evaluation on_mesh = evaluation(Piece::Solve);
@@ -206,7 +213,7 @@ void FuseSweeps::add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh
     if (mesh) gather_mesh(*mesh, on_mesh);
     if (has_forces) return_site_forces();
   }
-  if (with_terms) add_terms(false);
+  if (whole) add_terms(false);
   add_parts(false);
   if (mesh && !sites) gather_mesh(*mesh, on_mesh);
 

@@ -21,7 +21,8 @@ class FuseSweeps : protected Pointers {
              FuseStyles styles);
 
   // There are no layers if only the mesh is wanted.
-  void add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh, bool with_terms);
+  // Unless they are `whole`, they lack the bonded terms, and a fluid adds to the rates that it finds.
+  void add_forces(const std::vector<FuseLayer> &layers, FuseMesh *mesh, bool whole);
   // Adds the terms of a fix to the forces so far; see Force::Share.
   void add_constraints(const fuse::Vec3 &share);
 
@@ -43,7 +44,7 @@ class FuseSweeps : protected Pointers {
   const int eflag, vflag;
   // Results can arrive after the next step has begun, so the first of them clears the old ones.
   const std::shared_ptr<FuseStyles> uncleared;
-  bool has_forces = false;
+  bool has_forces = false, has_rates = false;
 };
 
 }    // namespace LAMMPS_NS

@@ -2,10 +2,12 @@
 
 #include "atom.h"
 #include "compute_kinetic_fuse.h"
+#include "fuse_audit.h"
 #include "fuse_host_data.h"
 #include "fuse_mirror.h"
 #include "fuse_session.h"
 #include "fuse_stepper.h"
+#include "neighbor.h"
 
 using namespace LAMMPS_NS;
 
@@ -68,13 +70,18 @@ void VerletFuse::run(int nsteps)
       stepper = std::make_unique<FuseStepper>(lmp, *this, *session, mirror);
       stepper->begin(false);
     }
+    const FuseOverride lists(neighbor->npair_perpetual, fuse_lists_in_use(lmp));
     stepper->run(nsteps);
   });
 }
 
 void VerletFuse::cleanup()
 {
-  if (mirror) fuse_guarded(error, [this] { mirror->restore_ghosts(); });
+  if (mirror)
+    fuse_guarded(error, [this] {
+      const FuseOverride lists(neighbor->npair_perpetual, fuse_lists_in_use(lmp));
+      mirror->restore_ghosts();
+    });
   forget_run();
   Verlet::cleanup();
 }

@@ -271,17 +271,14 @@ void AtomRows::clear_offsets()
 
 void AtomRows::relay(ZeroedArray<double> *rows, int width)
 {
-  if (!ghosts.relay) return;
-  const int *const slots = slots_by_index();
-  const std::vector<int> &sent = ghosts.relay->sent;
-  outgoing.resize(sent.size() * width);
-  incoming.resize(static_cast<std::size_t>(natoms - nlocal) * width);
-  for (std::size_t n = 0; n < sent.size(); n++)
-    for (int k = 0; k < width; k++) outgoing[n * width + k] = rows[k][slots[sent[n]]];
-  ghosts.relay->start(outgoing.data(), incoming.data(), width);
-  ghosts.relay->finish();
-  for (std::size_t n = 0; n * width < incoming.size(); n++)
-    for (int k = 0; k < width; k++) rows[k][slots[nlocal + n]] = incoming[n * width + k];
+  relay(
+      width,
+      [=](int slot, double *out) {
+        for (int k = 0; k < width; k++) out[k] = rows[k][slot];
+      },
+      [=](int slot, const double *in) {
+        for (int k = 0; k < width; k++) rows[k][slot] = in[k];
+      });
 }
 
 void AtomRows::relay_back(ZeroedArray<double> *rows, int width)

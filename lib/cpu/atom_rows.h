@@ -60,6 +60,19 @@ class AtomRows {
   void receive_halo();
   // Gives the ghosts their owners' values of some rows.
   void relay(ZeroedArray<double> *rows, int width);
+  // The same for any `width` doubles, which pack(slot, out) gives and unpack(slot, in) takes.
+  template <class Pack, class Unpack> void relay(std::size_t width, Pack pack, Unpack unpack)
+  {
+    if (!ghosts.relay) return;
+    const int *const slots = slots_by_index();
+    const std::vector<int> &sent = ghosts.relay->sent;
+    outgoing.resize(sent.size() * width);
+    incoming.resize((natoms - nlocal) * width);
+    for (std::size_t n = 0; n < sent.size(); n++) pack(slots[sent[n]], &outgoing[n * width]);
+    ghosts.relay->start(outgoing.data(), incoming.data(), static_cast<int>(width));
+    ghosts.relay->finish();
+    for (int n = 0; n < natoms - nlocal; n++) unpack(slots[nlocal + n], &incoming[n * width]);
+  }
   // Adds the ghosts' values of some rows to their owners'.
   void relay_back(ZeroedArray<double> *rows, int width);
   GhostState ghosts;

@@ -41,24 +41,67 @@ template <class T> struct Pairs {
   typename TileShape<T>::V delta[3], fpair, energy;
 };
 
-// The sums of one cluster i over its tiles.
-template <class T, Tally TALLY> class ClusterSums {
+// The sums of one cluster i over its tiles, for each row of the wide buffer.
+template <class T, int COUNT> class RowSums {
   using S = TileShape<T>;
   using D = typename S::D;
   using V = typename S::V;
-  static constexpr int ROWS = rows_for(TALLY);
-  static constexpr int TERMS = ANSWER_ROWS - FORCE_ROWS;
+
+ public:
+  static constexpr int ROWS = COUNT, TERMS = ANSWER_ROWS - FORCE_ROWS;
 
   V own[S::PARTS][ROWS];
   V terms[TERMS];    // the energy and the virial
 
- public:
-  HWY_INLINE ClusterSums()
+  HWY_INLINE RowSums()
   {
     UNROLLED (p, S::PARTS)
       UNROLLED (r, ROWS) own[p][r] = hn::Zero(D());
     UNROLLED (n, TERMS) terms[n] = hn::Zero(D());
   }
+
+  HWY_INLINE void store_own(T *mine) const
+  {
+    UNROLLED (r, ROWS) {
+      V parts[S::PARTS];
+      UNROLLED (p, S::PARTS) parts[p] = own[p][r];
+      add_row_totals(parts, mine + r * WIDE<T>);
+    }
+  }
+
+  // Float holds the terms of one cluster only; longer sums are in double.
+  HWY_INLINE void add_terms(hn::Vec<Lanes<double>::Tag> *sums) const
+  {
+    const Lanes<double>::Tag dd;
+    UNROLLED (n, TERMS) {
+      if constexpr (std::is_same_v<T, double>) {
+        sums[n] = hn::Add(sums[n], terms[n]);
+      } else {
+#if HWY_TARGET == HWY_SCALAR
+        const auto folded = terms[n];
+#else
+        const hn::Half<D> half;
+        const auto folded = hn::Add(hn::LowerHalf(half, terms[n]), hn::UpperHalf(half, terms[n]));
+#endif
+        sums[n] = hn::Add(sums[n], hn::PromoteTo(dd, folded));
+      }
+    }
+  }
+};
+
+// Those of forces along the lines between atoms.
+template <class T, Tally TALLY> class ClusterSums : public RowSums<T, rows_for(TALLY)> {
+  using S = TileShape<T>;
+  using D = typename S::D;
+  using V = typename S::V;
+  using Rows = RowSums<T, rows_for(TALLY)>;
+  using Rows::own, Rows::terms, Rows::TERMS;
+
+ public:
+  using Rows::ROWS;
+
+  // An implicit one would not be compiled for this instruction set.
+  HWY_INLINE ClusterSums() {}    // NOLINT(modernize-use-equals-default)
 
   // `parts` gives the finished Pairs of each part. Cluster j takes the reaction unless it is a ghost.
   template <class Parts>
@@ -95,34 +138,6 @@ template <class T, Tally TALLY> class ClusterSums {
     UNROLLED (s, S::SIDES)
       UNROLLED (r, ROWS) hn::Store(reaction[s][r], D(), theirs + r * WIDE<T> + s * S::W);
   }
-
-  HWY_INLINE void store_own(T *mine) const
-  {
-    UNROLLED (r, ROWS) {
-      V parts[S::PARTS];
-      UNROLLED (p, S::PARTS) parts[p] = own[p][r];
-      add_row_totals(parts, mine + r * WIDE<T>);
-    }
-  }
-
-  // Float holds the terms of one cluster only; longer sums are in double.
-  HWY_INLINE void add_terms(hn::Vec<Lanes<double>::Tag> *sums) const
-  {
-    const Lanes<double>::Tag dd;
-    UNROLLED (n, TERMS) {
-      if constexpr (std::is_same_v<T, double>) {
-        sums[n] = hn::Add(sums[n], terms[n]);
-      } else {
-#if HWY_TARGET == HWY_SCALAR
-        const auto folded = terms[n];
-#else
-        const hn::Half<D> half;
-        const auto folded = hn::Add(hn::LowerHalf(half, terms[n]), hn::UpperHalf(half, terms[n]));
-#endif
-        sums[n] = hn::Add(sums[n], hn::PromoteTo(dd, folded));
-      }
-    }
-  }
 };
 
 // Fetches cluster n's share of what the work after this block will miss in the cache. A block
@@ -147,7 +162,7 @@ HWY_INLINE void look_ahead(const Lookahead &ahead, int n, const ClusterPos<T> *p
 }
 
 // Has `tiles.add(i, runs, runs_end, first_tile, sums)` go over each cluster of a block.
-template <class T, Tally TALLY, class Tiles>
+template <class T, Tally TALLY, class Sums = ClusterSums<T, TALLY>, class Tiles>
 HWY_INLINE void walk_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead,
                            int first, int last, T *wide, double *totals, Tiles &tiles)
 {
@@ -158,14 +173,14 @@ HWY_INLINE void walk_block(const ForceInput<T> &in, const BlockList &list, const
   const Run *run = list.runs.data();
   std::uint32_t tile = 0;
   for (int i = first; i < last; i++) {
-    if (ahead.next) look_ahead<T, rows_for(TALLY)>(ahead, i - first, in.tiles.pos, wide);
+    if (ahead.next) look_ahead<T, Sums::ROWS>(ahead, i - first, in.tiles.pos, wide);
     const Run *const end = list.runs.data() + list.run_end[i - first];
     if (run == end) continue;
-    ClusterSums<T, TALLY> own;
+    Sums own;
     tiles.add(i, run, end, tile, own);
     tile = end[-1].end;
     run = end;
-    own.store_own(wide + static_cast<std::size_t>(i) * (rows_for(TALLY) * WIDE<T>) );
+    own.store_own(wide + static_cast<std::size_t>(i) * (Sums::ROWS * WIDE<T>) );
     if constexpr (TALLY != Tally::None) own.add_terms(sums);
   }
 

@@ -78,6 +78,8 @@ void HostExecutor::run_share(const Pass &pass, const HostArrays &host, int first
         cpu::join_triples(vector.rows, count, vector.host + 3 * std::size_t(first));
     for (int c = 0; c < columns.count() && writes & USES_OWN; c++)
       if (used[c] && !columns.sources[c]) std::copy_n(extra[c], count, &scratch[c][first]);
+    for (std::size_t c = 0; c < columns.sinks.size(); c++)
+      if (used[c]) columns.sinks[c](first, count, extra[c]);
   }
 }
 

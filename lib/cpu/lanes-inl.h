@@ -198,6 +198,8 @@ template <class real> struct Formulas {
 #include "formula/potentials.h"
 #include "formula/vectors.h"
 
+#include "formula/fluid_pairs.h"
+#include "formula/fluid_particles.h"
 #include "formula/stages.h"
 #include "formula/stars.h"
 #include "formula/terms.h"

@@ -74,6 +74,9 @@ template <class T> struct ForceInput {
   std::atomic<bool> *is_off_curve;    // set if a distance or a density is outside its table
   T longest_cutsq, to_rsq;
   SideLoop<T> sides[SIDES];
+  // For fluids only. Each cluster has the four values of its first input, then those of the next.
+  const T *inputs;
+  const FluidArgs *fluid;
 };
 
 // What will be needed right after a block, if the system is too large for the cache.
@@ -88,16 +91,20 @@ template <class T>
 using BlockLoop = void (*)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first,
                            int last, void *wide, double *totals);
 
-template <class T> struct ForceLoops {
-  BlockLoop<T> add;
-  // Moves clusters [first, last) of `wide` into rows. It adds to the first `added`, and sets the rest.
-  void (*drain)(const Scales &, void *wide, int first, int last, double *const *rows, int added);
-  // The same for a buffer with one row, such as densities.
-  decltype(drain) drain_one;
+// Where the rows of the wide buffer go.
+struct SumRows {
+  struct Row {
+    double *to, scale;
+    bool adds;
+  } rows[ANSWER_ROWS + MOST_FLUID_SUMS];
+  int count = 0;
 };
 
+// Moves clusters [first, last) of `wide` into rows that start at the first of them.
+template <class T> void drain(const SumRows &sums, void *wide, int first, int last);
+
 // Plain Lennard-Jones has short lists and a cheap formula, and does each tile from start to end.
-template <class T> ForceLoops<T> lj_loops(const TypeTable<T> &table, Tally tally);
+template <class T> BlockLoop<T> lj_loop(const TypeTable<T> &table, Tally tally);
 
 // All else collects the tiles that have a pair within the cutoff, and has each side go over them.
 // So no loop exists for a pair of sides, and no formula runs on tiles that are only in the skin.
@@ -118,6 +125,23 @@ template <class T> struct EmbeddingLoops {
                 double *energies);
 };
 template <class T> EmbeddingLoops<T> embedding_loops(const TypeTable<T> &table);
+
+// ---- fluid_tiles.cpp and fluid_particles.cpp
+
+// The wide buffer has the answers, if the loop has forces, and then its sums.
+template <class T> BlockLoop<T> fluid_loop(FluidLoop loop, const TypeTable<T> &table, Tally tally);
+
+struct FluidBlock {
+  FluidLoop loop;
+  const FluidArgs &args;
+  const RecordTable<double> &by_type;
+  const BlockRows &rows;
+  int slots;
+};
+
+// Fills a row for each input but the ID.
+void make_inputs(const FluidBlock &block, double (*inputs)[BLOCK_SLOTS]);
+void finish_particles(const FluidBlock &block, const double *const *sums);
 
 // ---- star_loops.cpp
 

@@ -3,95 +3,24 @@
 
 #include "cpu/loops.h"
 
-#include <array>
 #include <stdexcept>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/packed_pairs.cpp"
 #include <hwy/foreach_target.h>
 
-#include "cpu/batches-inl.h"
+#include "cpu/packing-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fuse::cpu::HWY_NAMESPACE {
 namespace {
 
 template <class T> struct Packed {
-  static constexpr int ROOM = (TileBatch<T>::ROOM + 1) * TILE;
+  static constexpr int ROOM = PACKED_ROOM<T>;
   HWY_ALIGN T distance_sq[ROOM], first[ROOM], second[ROOM];    // the last two go in and come out
   HWY_ALIGN Int<T> types[ROOM];                                // a record of the table
   std::size_t count;
 };
-
-template <class T> HWY_INLINE unsigned bits_of_part(unsigned mask, int part)
-{
-  return mask >> (part * TileShape<T>::W) & ((1U << TileShape<T>::W) - 1);
-}
-
-// For each set of lanes: where each lane comes from when they are packed, or spread out again.
-template <class T, bool PACKS>
-constexpr auto SOURCES = [] {
-  constexpr int W = std::min(TileShape<T>::W, 8);
-  std::array<Int<T>, (W << W)> all{};
-  for (int bits = 0; bits < 1 << W; bits++)
-    for (int lane = 0, before = 0; lane < W; before += bits >> lane++ & 1)
-      all[bits * W + (PACKS ? before : lane)] = PACKS ? lane : before;
-  return all;
-}();
-
-// Highway 1.0 has no operation to spread lanes out, and its Compress() copies a table on each call.
-template <class T, bool PACKS>
-HWY_INLINE auto move_lanes(typename TileShape<T>::V lanes, unsigned bits)
-{
-#if HWY_TARGET == HWY_AVX3
-  // The form of the instruction that reads memory takes several times as long on AMD's processors.
-  if constexpr (!PACKS) asm("" : "+v"(lanes.raw));
-  if constexpr (std::is_same_v<T, float>)
-    lanes.raw =
-        PACKS ? _mm512_maskz_compress_ps(bits, lanes.raw) : _mm512_maskz_expand_ps(bits, lanes.raw);
-  else
-    lanes.raw =
-        PACKS ? _mm512_maskz_compress_pd(bits, lanes.raw) : _mm512_maskz_expand_pd(bits, lanes.raw);
-  return lanes;
-#else
-  using S = TileShape<T>;
-  lanes = hn::TableLookupLanes(
-      lanes, hn::SetTableIndices(typename S::D(), &SOURCES<T, PACKS>[bits * S::W]));
-  return PACKS ? lanes : hn::IfThenElseZero(S::mask_of(bits, 0), lanes);
-#endif
-}
-
-// Stores the lanes of `bits` side by side, and anything after them.
-template <class T, class Vector, class Value>
-HWY_INLINE void compress(Vector lanes, unsigned bits, Value *to)
-{
-  const typename TileShape<T>::D d;
-  const hn::Rebind<Value, typename TileShape<T>::D> own;
-  hn::StoreU(hn::BitCast(own, move_lanes<T, true>(hn::BitCast(d, lanes), bits)), own, to);
-}
-
-// Puts consecutive values into the lanes of `bits`, and zeros into the others.
-template <class T> HWY_INLINE auto expand(const T *values, unsigned bits)
-{
-  return move_lanes<T, false>(hn::LoadU(typename TileShape<T>::D(), values), bits);
-}
-
-// Calls visit(t, part, bits, at) for each part of each live tile, whose pairs are packed from `at` on.
-template <class T, class Visit>
-HWY_INLINE std::size_t for_each_part(const TileBatch<T> &batch, const Visit &visit)
-{
-  std::size_t at = 0;
-  for (std::uint64_t live = batch.live; live; live &= live - 1) {
-    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
-    const unsigned mask = batch.mask[t];
-    UNROLLED (p, TileShape<T>::PARTS) {
-      const unsigned bits = bits_of_part<T>(mask, p);
-      visit(t, p, bits, at);
-      at += hwy::PopCount(bits);
-    }
-  }
-  return at;
-}
 
 // With SLOPES, `first` and `second` get the arguments of eam().
 template <class T, bool UNIFORM, bool SLOPES>

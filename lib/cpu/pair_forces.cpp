@@ -13,7 +13,8 @@ template <class T> PairForces::Tables<T> PairForces::tables_of(const Potential &
 {
   return {{potential.force_table<T>(VDW), potential.force_table<T>(COULOMB)},
           potential.longest_cutsq<T>(),
-          potential.knots<T>()};
+          potential.knots<T>(),
+          potential.fluid() ? potential.type_values(PRECISION_OF<T>) : RecordTable<double>()};
 }
 
 void PairForces::set_potential(const Potential &next)
@@ -126,26 +127,44 @@ void PairForces::complete_halo()
   if (packed) pack_clusters(grid.owned_clusters(), grid.clusters(), *packed);
 }
 
-template <class T> ForceLoops<T> PairForces::prepare(const Sweep &sweep, ForceInput<T> &in)
+template <class T> void PairForces::prepare(const Sweep &sweep, ForceInput<T> &in)
 {
   const Evaluation &evaluation = *sweep.forces;
   const Potential &layer = potential.layer(evaluation.layer);
   const Tables<T> &own = std::get<Tables<T>>(layers[evaluation.layer].tables);
   in.tiles = tile_input(own.force[VDW]);
-  in.scales = potential.scales(sweep.precision);
+  in.scales = layer.scales(sweep.precision);
   in.scales.weight = evaluation.weight;
   std::copy_n(evaluation.special_weight.begin(), 4, in.weights[VDW]);
   std::copy_n(evaluation.special_coulomb.begin(), 4, in.weights[COULOMB]);
-  ForceLoops<T> loops = lj_loops(own.force[VDW], evaluation.tally);
-  if (layer.formula(VDW) == "lj_cut" && !layer.has(COULOMB)) return loops;
-
   in.coulomb_table = &own.force[COULOMB];
   in.charges = layer.has(COULOMB) ? atoms.charges<T>() : nullptr;
   in.curves = own.curves.data();
   in.longest_cutsq = own.longest_cutsq;
   in.to_rsq = static_cast<T>(in.scales.to_rsq());
-  loops.add = batch_loop(layer, evaluation.tally, in);
-  return loops;
+}
+
+SumRows PairForces::answer_rows(const Evaluation &evaluation, const Scales &scales)
+{
+  SumRows sums;
+  sums.count = rows_for(evaluation.tally);
+  atoms.reserve_answers(sums.count);
+  for (int r = 0; r < sums.count; r++) {
+    // Each atom of a pair takes half of its energy and virial.
+    const double scale = r < FORCE_ROWS
+        ? scales.to_force()
+        : 0.5 * (r == ROW_ENERGY ? scales.energy : scales.to_virial());
+    sums.rows[r] = {atoms.rows_of(FORCE)[r].data(), scale, evaluation.adds && r < FORCE_ROWS};
+  }
+  return sums;
+}
+
+void PairForces::add_scratch_rows(SumRows &sums, int count)
+{
+  for (int n = 0; n < count; n++) {
+    scratch[n].reserve(atoms.padded());
+    sums.rows[sums.count++] = {scratch[n].data(), 1.0, false};
+  }
 }
 
 template <class Action> void PairForces::for_each_block(Action action)
@@ -156,43 +175,46 @@ template <class Action> void PairForces::for_each_block(Action action)
   });
 }
 
-// Calls finish(block, rows, worker) as soon as the sums of a block are whole.
+// Calls finish(block, rows, worker) as soon as the sums of a block are whole. `tail` is the sweep
+// whose pass that runs, if any.
 template <class T, class Finish>
-void PairForces::walk(const Sweep &sweep, const ForceInput<T> &in, const ForceLoops<T> &loops,
-                      Sums sums, Finish finish)
+void PairForces::walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows &sums,
+                      const Sweep *tail, Finish finish)
 {
-  const bool ghosts_are_coming = atoms.send_halo(), densities = sums == Sums::Densities;
-  const int nrows = rows_for(sweep.forces->tally);
+  const bool ghosts_are_coming = atoms.send_halo();
+  const bool forces_pass =
+      tail && !tail->keeps_forces && tail->forces->writes_forces && !tail->forces->adds;
   const int owned = grid.owned_clusters();
-  const Scales scales = densities ? Scales() : in.scales;
   const Pass nothing;
-  const auto rows_from = [&](int cluster) {
-    BlockRows rows = atoms.rows_from(cluster);
-    if (densities) rows.answers[0] = embedded.data() + std::size_t{CLUSTER} * cluster;
-    return rows;
+  const auto sums_from = [&](int cluster, bool all_add) {
+    SumRows some = sums;
+    for (int r = 0; r < sums.count; r++) {
+      some.rows[r].to += std::size_t{CLUSTER} * cluster;
+      some.rows[r].adds |= all_add;
+    }
+    return some;
   };
-  atoms.reserve_answers(nrows);
 
   for_each_share(threads, [&](int t) {
     Worker &worker = workers[t];
-    worker.wide.reserve(WIDE_BYTES * nrows * owned);
+    worker.wide.reserve(WIDE_BYTES * sums.count * owned);
     alignas(64) double passing[FORCE_ROWS][BLOCK_SLOTS] = {};
     for (int block = lists.shares[t].first_block; block < lists.shares[t].last_block; block++) {
       const int first = block * BLOCK, last = block_end(block, owned);
-      BlockRows rows = rows_from(first);
-      loops.add(in, lists.owned[block], lookahead(block, rows, densities ? nothing : sweep.pass),
-                first, last, worker.wide.data(), worker.results.data());
-      if (sums == Sums::Passing && !lists.is_late[block])
-        for (int k = 0; k < FORCE_ROWS; k++) rows.answers[ROW_F + k] = passing[k];
-      loops.drain(scales, worker.wide.data(), first, last, rows.answers,
-                  sweep.forces->adds && !densities ? FORCE_ROWS : 0);
+      BlockRows rows = atoms.rows_from(first);
+      loop(in, lists.owned[block], lookahead(block, rows, tail ? tail->pass : nothing), first, last,
+           worker.wide.data(), worker.results.data());
+      SumRows targets = sums_from(first, false);
+      for (int k = 0; k < FORCE_ROWS && forces_pass && !lists.is_late[block]; k++)
+        targets.rows[ROW_F + k].to = rows.answers[ROW_F + k] = passing[k];
+      drain<T>(targets, worker.wide.data(), first, last);
       if (!lists.is_late[block]) finish(block, rows, worker);
     }
   });
 
   if (ghosts_are_coming) {
     atoms.receive_halo();
-    pack_clusters(owned, grid.clusters(), sweep.precision);
+    pack_clusters(owned, grid.clusters(), PRECISION_OF<T>);
   }
   if (lists.late.empty()) return;
   // Each late block has one thread, which adds the others' parts in a fixed order.
@@ -200,37 +222,36 @@ void PairForces::walk(const Sweep &sweep, const ForceInput<T> &in, const ForceLo
     for (std::size_t n = lists.late.size() * t / threads; n < lists.late.size() * (t + 1) / threads;
          n++) {
       const int block = lists.late[n], first = block * BLOCK, last = block_end(block, owned);
-      const BlockRows rows = rows_from(first);
+
       const bool has_ghosts = !lists.ghosts[block].runs.empty();
       if (has_ghosts)
-        loops.add(in, lists.ghosts[block], {}, first, last, workers[t].wide.data(),
-                  workers[t].results.data());
+        loop(in, lists.ghosts[block], {}, first, last, workers[t].wide.data(),
+             workers[t].results.data());
       for (int other = 0; other < threads; other++)
         if (lists.shares[other].reaches[block] || (other == t && has_ghosts))
-          loops.drain(scales, workers[other].wide.data(), first, last, rows.answers, ANSWER_ROWS);
-      finish(block, rows, workers[t]);
+          drain<T>(sums_from(first, true), workers[other].wide.data(), first, last);
+      finish(block, atoms.rows_from(first), workers[t]);
     }
   });
 }
 
 // Sets in.slopes, for the ghosts too.
-template <class T>
-void PairForces::embed(const Sweep &sweep, ForceInput<T> &in, ForceLoops<T> loops)
+template <class T> void PairForces::embed(ForceInput<T> &in)
 {
-  embedded.reserve(atoms.padded());
+  SumRows sums;
+  add_scratch_rows(sums, 1);
   embedding_energy.reserve(atoms.padded());
   slopes.reserve(sizeof(T) * atoms.padded());
   T *const out = reinterpret_cast<T *>(slopes.data());
   const EmbeddingLoops<T> embedding = embedding_loops(*in.tiles.table);
-  std::tie(loops.add, loops.drain) = std::tie(embedding.add_densities, loops.drain_one);
-  walk(sweep, in, loops, Sums::Densities, [&](int block, const BlockRows &rows, Worker &) {
+  walk(in, embedding.add_densities, sums, nullptr, [&](int block, const BlockRows &rows, Worker &) {
     const int first = block * BLOCK_SLOTS;
     embedding.embed(in, rows.type, std::min(BLOCK_SLOTS, atoms.owned_slots() - first),
-                    rows.answers[0], out + first, embedding_energy.data() + first);
+                    scratch[0].data() + first, out + first, embedding_energy.data() + first);
   });
-  atoms.relay(&embedded, 1);
+  atoms.relay(scratch, 1);
   for (int s = atoms.owned_slots(); s < atoms.slots().count; s++)
-    out[s] = static_cast<T>(embedded[s]);
+    out[s] = static_cast<T>(scratch[0][s]);
   in.slopes = out;
 }
 
@@ -270,6 +291,34 @@ template <class T> void PairForces::add_stars(const Sweep &sweep, Stars &stars)
   });
 }
 
+template <class T> void PairForces::add_fluid(const Sweep &sweep, ForceInput<T> &in)
+{
+  const Evaluation &evaluation = *sweep.forces;
+  const Potential &layer = potential.layer(evaluation.layer);
+  const RecordTable<double> &by_type = std::get<Tables<T>>(layers[evaluation.layer].tables).by_type;
+  const FluidArgs args = layer.with_units(evaluation.fluid.value(), sweep.precision);
+  in.fluid = &args;
+  in.scales.quantum = in.scales.length;    // the sums have separations in the formula's units
+
+  for (const FluidLoop loop : layer.fluid()->loops) {
+    const FluidInfo &info = fluid_info(loop);
+    const Sweep *const tail = loop == layer.fluid()->loops.back() ? &sweep : nullptr;
+    in.inputs = inputs.make<T>(loop, args, by_type);
+    SumRows sums = info.is(FLUID_PUSHING) ? answer_rows(evaluation, in.scales) : SumRows();
+    add_scratch_rows(sums, info.sums);
+    walk(in, fluid_loop(loop, *in.tiles.table, evaluation.tally), sums, tail,
+         [&](int block, const BlockRows &rows, Worker &worker) {
+           const int first = block * BLOCK_SLOTS;
+           const double *found[MOST_FLUID_SUMS] = {};
+           for (int n = 0; n < info.sums; n++) found[n] = scratch[n].data() + first;
+           finish_particles(
+               {loop, args, by_type, rows, std::min(BLOCK_SLOTS, atoms.owned_slots() - first)},
+               found);
+           if (tail) finish_block(sweep, block, rows, worker);
+         });
+  }
+}
+
 template <class T> void PairForces::add_forces(const Sweep &sweep)
 {
   const Evaluation &evaluation = *sweep.forces;
@@ -278,11 +327,16 @@ template <class T> void PairForces::add_forces(const Sweep &sweep)
   std::atomic<bool> is_off_curve{false};
   ForceInput<T> in{};
   in.is_off_curve = &is_off_curve;
-  const ForceLoops<T> loops = prepare(sweep, in);
-  const bool embeds = potential.layer(evaluation.layer).embeds();
-  const bool has_energy = evaluation.tally >= Tally::Global;
-  if (embeds) embed(sweep, in, loops);
-  walk(sweep, in, loops, sweep.keeps_forces || evaluation.adds ? Sums::Kept : Sums::Passing,
+  prepare(sweep, in);
+  const Potential &layer = potential.layer(evaluation.layer);
+  if (layer.fluid()) return add_fluid(sweep, in);
+
+  const bool is_plain = layer.formula(VDW) == "lj_cut" && !layer.has(COULOMB);
+  const BlockLoop<T> loop = is_plain ? lj_loop(*in.tiles.table, evaluation.tally)
+                                     : batch_loop(layer, evaluation.tally, in);
+  const bool embeds = layer.embeds(), has_energy = evaluation.tally >= Tally::Global;
+  if (embeds) embed(in);
+  walk(in, loop, answer_rows(evaluation, in.scales), &sweep,
        [&](int block, const BlockRows &rows, Worker &worker) {
          if (embeds && has_energy)
            add_embedding_energy(sweep, in.scales.energy, block, rows, worker);
@@ -324,7 +378,8 @@ bool PairForces::triggered() const
 
 double PairForces::bytes() const
 {
-  double total = embedded.bytes() + embedding_energy.bytes() + slopes.bytes();
+  double total = inputs.bytes() + embedding_energy.bytes() + slopes.bytes();
+  for (const auto &row : scratch) total += row.bytes();
   for (const Layer &layer : layers) total += layer.stars ? layer.stars->bytes() : 0.0;
   return total + atoms.bytes() + grid.bytes() + lists.bytes() + positions.bytes() +
       workers[0].wide.bytes();

@@ -3,6 +3,7 @@
 
 #include "cpu/atom_rows.h"
 #include "cpu/block_lists.h"
+#include "cpu/fluid_inputs.h"
 #include "cpu/stars.h"
 
 #include <optional>
@@ -49,27 +50,28 @@ class PairForces {
     TypeTable<T> force[SIDES];
     T longest_cutsq;
     std::vector<T> curves;
+    RecordTable<double> by_type;    // of a fluid
   };
   struct Layer {
     std::tuple<Tables<float>, Tables<double>> tables;
     std::unique_ptr<Stars> stars;
   };
-  // Where a walk over the tiles leaves its sums, if not among the answers.
-  enum class Sums { Kept, Passing, Densities };
-
   template <class T> static Tables<T> tables_of(const Potential &potential);
   void reserve_positions(Precision precision);
   void pack_clusters(int first, int last, Precision precision);
   template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
-  template <class T> ForceLoops<T> prepare(const Sweep &sweep, ForceInput<T> &in);
+  template <class T> void prepare(const Sweep &sweep, ForceInput<T> &in);
+  SumRows answer_rows(const Evaluation &evaluation, const Scales &scales);
+  void add_scratch_rows(SumRows &sums, int count);
   Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
   template <class T, class Finish>
-  void walk(const Sweep &sweep, const ForceInput<T> &in, const ForceLoops<T> &loops, Sums sums,
+  void walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows &sums, const Sweep *tail,
             Finish finish);
-  template <class T> void embed(const Sweep &sweep, ForceInput<T> &in, ForceLoops<T> loops);
+  template <class T> void embed(ForceInput<T> &in);
   void add_embedding_energy(const Sweep &sweep, double unit, int block, const BlockRows &rows,
                             Worker &worker) const;
   template <class T> void add_stars(const Sweep &sweep, Stars &stars);
+  template <class T> void add_fluid(const Sweep &sweep, ForceInput<T> &in);
   template <class T> void add_forces(const Sweep &sweep);
   template <class Action> void for_each_block(Action action);
   void finish_block(const Sweep &sweep, int block, const BlockRows &rows, Worker &worker);
@@ -90,8 +92,10 @@ class PairForces {
   ZeroedArray<char> positions;        // ClusterPos of one precision
   std::optional<Precision> packed;    // that precision, while they match the rows
   std::vector<Worker> workers;
-  // By slot. The first holds densities, and then slopes; the last has those in the loop's precision.
-  ZeroedArray<double> embedded, embedding_energy;
+  // Sums that are not answers, by slot. An embedding has its densities in the first, and then its
+  // slopes. `slopes` has those in the loop's precision.
+  ZeroedArray<double> scratch[MOST_FLUID_SUMS], embedding_energy;
+  FluidInputs inputs{atoms, threads};
   ZeroedArray<char> slopes;
 };
 

@@ -123,28 +123,25 @@ void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &
   walk_block<T, TALLY>(in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
 }
 
-template <class T, int ROWS>
-void drain(const Scales &scales, void *buffer, int first, int last, double *const *rows, int added)
+template <class T> void drain_rows(const SumRows &sums, void *buffer, int first, int last)
 {
   const hn::CappedTag<double, CLUSTER> dd;
   const hn::Rebind<T, decltype(dd)> dt;
   constexpr int N = static_cast<int>(hn::MaxLanes(decltype(dd)()));
-  T *const start = static_cast<T *>(buffer) + static_cast<std::size_t>(first) * (ROWS * WIDE<T>);
+  const std::size_t step = static_cast<std::size_t>(sums.count) * WIDE<T>;
+  T *const start = static_cast<T *>(buffer) + first * step;
 
-  for (int r = 0; r < ROWS; r++) {
-    // Each atom of a pair takes half of its energy and virial.
-    const auto scale = hn::Set(dd,
-                               r < FORCE_ROWS        ? scales.to_force()
-                                   : r == ROW_ENERGY ? 0.5 * scales.energy
-                                                     : 0.5 * scales.to_virial());
+  for (int r = 0; r < sums.count; r++) {
+    const auto scale = hn::Set(dd, sums.rows[r].scale);
+    const bool adds = sums.rows[r].adds;
     T *from = start + r * WIDE<T>;
-    double *to = rows[r];
-    for (int i = first; i < last; i++, from += ROWS * WIDE<T>, to += CLUSTER) {
+    double *to = sums.rows[r].to;
+    for (int i = first; i < last; i++, from += step, to += CLUSTER) {
       for (int a = 0; a < CLUSTER; a += N) {
         auto sum = hn::Load(dt, from + a);
         for (int lane = CLUSTER; lane < WIDE<T>; lane += CLUSTER)
           sum = hn::Add(sum, hn::Load(dt, from + lane + a));
-        const auto before = r < added ? hn::Load(dd, to + a) : hn::Zero(dd);
+        const auto before = adds ? hn::Load(dd, to + a) : hn::Zero(dd);
         if constexpr (std::is_same_v<T, float>)
           hn::Store(hn::MulAdd(hn::PromoteTo(dd, sum), scale, before), dd, to + a);
         else
@@ -156,19 +153,17 @@ void drain(const Scales &scales, void *buffer, int first, int last, double *cons
   }
 }
 
-template <class T, Tally TALLY> ForceLoops<T> choose_lookup(Lookup lookup)
+template <class T, Tally TALLY> BlockLoop<T> choose_lookup(Lookup lookup)
 {
-  constexpr auto DRAIN = drain<T, rows_for(TALLY)>;
   // Per-atom tallies are rare, and one variant of them keeps the library small.
   if constexpr (TALLY != Tally::PerAtom) {
-    if (lookup == Lookup::Uniform)
-      return {add_block<T, Lookup::Uniform, TALLY>, DRAIN, drain<T, 1>};
-    if (lookup == Lookup::Few) return {add_block<T, Lookup::Few, TALLY>, DRAIN, drain<T, 1>};
+    if (lookup == Lookup::Uniform) return add_block<T, Lookup::Uniform, TALLY>;
+    if (lookup == Lookup::Few) return add_block<T, Lookup::Few, TALLY>;
   }
-  return {add_block<T, Lookup::Many, TALLY>, DRAIN, drain<T, 1>};
+  return add_block<T, Lookup::Many, TALLY>;
 }
 
-template <class T> ForceLoops<T> choose(const TypeTable<T> &table, Tally tally)
+template <class T> BlockLoop<T> choose(const TypeTable<T> &table, Tally tally)
 {
   const Lookup lookup = lookup_for(table);
   if (tally == Tally::None) return choose_lookup<T, Tally::None>(lookup);
@@ -179,13 +174,23 @@ template <class T> ForceLoops<T> choose(const TypeTable<T> &table, Tally tally)
 
 }    // namespace
 
-ForceLoops<float> forces_float(const TypeTable<float> &table, Tally tally)
+BlockLoop<float> forces_float(const TypeTable<float> &table, Tally tally)
 {
   return choose(table, tally);
 }
-ForceLoops<double> forces_double(const TypeTable<double> &table, Tally tally)
+BlockLoop<double> forces_double(const TypeTable<double> &table, Tally tally)
 {
   return choose(table, tally);
+}
+
+void drain_float(const SumRows &sums, void *wide, int first, int last)
+{
+  drain_rows<float>(sums, wide, first, last);
+}
+
+void drain_double(const SumRows &sums, void *wide, int first, int last)
+{
+  drain_rows<double>(sums, wide, first, last);
 }
 
 }    // namespace fuse::cpu::HWY_NAMESPACE
@@ -196,12 +201,24 @@ namespace fuse::cpu {
 
 HWY_EXPORT(forces_float);
 HWY_EXPORT(forces_double);
+HWY_EXPORT(drain_float);
+HWY_EXPORT(drain_double);
 
-template <> ForceLoops<float> lj_loops(const TypeTable<float> &table, Tally tally)
+template <> void drain<float>(const SumRows &sums, void *wide, int first, int last)
+{
+  HWY_DYNAMIC_DISPATCH(drain_float)(sums, wide, first, last);
+}
+
+template <> void drain<double>(const SumRows &sums, void *wide, int first, int last)
+{
+  HWY_DYNAMIC_DISPATCH(drain_double)(sums, wide, first, last);
+}
+
+template <> BlockLoop<float> lj_loop(const TypeTable<float> &table, Tally tally)
 {
   return HWY_DYNAMIC_DISPATCH(forces_float)(table, tally);
 }
-template <> ForceLoops<double> lj_loops(const TypeTable<double> &table, Tally tally)
+template <> BlockLoop<double> lj_loop(const TypeTable<double> &table, Tally tally)
 {
   return HWY_DYNAMIC_DISPATCH(forces_double)(table, tally);
 }

@@ -21,3 +21,29 @@ SHARED void uniform_noise(const unsigned *key, uint64 id, double *noise)
   philox(counter, key[0], key[1]);
   UNROLLED (k, 3) noise[k] = ((double) (int) counter[k] + 0.5) * (1.0 / 4294967296.0);
 }
+
+// Threefry2x32-13, from the same paper. It needs no multiplication, and suits a loop over pairs.
+SHARED void threefry(unsigned *counter, unsigned key_0, unsigned key_1)
+{
+  const unsigned keys[3] = {key_0, key_1, 0x1BD11BDAu ^ key_0 ^ key_1};
+  const int turns[8] = {13, 15, 26, 6, 17, 29, 16, 24};
+  UNROLLED (round, 13) {
+    if (round % 4 == 0) {
+      counter[0] += keys[round / 4 % 3];
+      counter[1] += keys[(round / 4 + 1) % 3] + round / 4;
+    }
+    counter[0] += counter[1];
+    counter[1] =
+        (counter[1] << turns[round % 8] | counter[1] >> (32 - turns[round % 8])) ^ counter[0];
+  }
+}
+
+// Two whole numbers, the first not negative, that depend on nothing but the key and the two IDs in
+// either order.
+SHARED void pair_noise(const unsigned *key, unsigned a, unsigned b, int *two)
+{
+  unsigned counter[2] = {a < b ? a : b, a < b ? b : a};
+  threefry(counter, key[0], key[1]);
+  two[0] = (int) (counter[0] >> 1);
+  two[1] = (int) counter[1];
+}

@@ -19,5 +19,6 @@ FORMULA void unwrapped(const Particle *p, const real *h, real *out)
 #include "formula/motion.h"
 
 #include "formula/external_forces.h"
+#include "formula/sph_stages.h"
 #include "formula/thermal.h"
 #include "formula/walls.h"

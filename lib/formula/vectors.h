@@ -22,3 +22,12 @@ FORMULA void times_triangle(const real *m, const real *in, real *out)
   out[1] = m[1] * in[1] + m[3] * in[2];
   out[2] = m[2] * in[2];
 }
+
+// v += gradient x. In a deforming box, a periodic image has another velocity. So a loop takes the
+// flow at a particle away from its input, and adds the flow between two particles to their pair.
+FORMULA void add_flow(const real *gradient, const real *x, real *v)
+{
+  real flow[3];
+  times_triangle(gradient, x, flow);
+  UNROLLED (k, 3) v[k] = v[k] + flow[k];
+}

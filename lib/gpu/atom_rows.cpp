@@ -15,16 +15,12 @@ Variant rows_variant(Precision precision)
   return variant;
 }
 
-namespace {
-
-Variant parts_variant(Precision precision = Precision::Double)
+Variant parts_variant(Precision precision)
 {
   Variant variant = rows_variant(precision);
   variant.file = "parts.cl";
   return variant;
 }
-
-}    // namespace
 
 void AtomRows::load(const HostAtoms &atoms)
 {

@@ -70,6 +70,7 @@ class AtomRows {
 };
 
 Variant rows_variant(Precision precision = Precision::Double);
+Variant parts_variant(Precision precision = Precision::Double);
 
 }    // namespace fuse::gpu
 

@@ -26,16 +26,16 @@ void HaloBuffers::connect()
   images.write(relay->images);
 }
 
-void HaloBuffers::send(const Array &rows, int count, bool with_types)
+void HaloBuffers::send(const Array &rows, int count, bool with_types, Layout layout)
 {
   width = count + with_types;
   const int going = static_cast<int>(atoms.ghosts.relay->sent.size());
   const std::size_t bytes = sizeof(double) * width * going;
   outgoing.reserve(bytes);
   incoming.reserve(sizeof(double) * width * atoms.ghosts.relay->images.size());
-  device.launch(
-      halo_variant(), "pack_halo", going,
-      {atoms.sizes, going, count, width, *sent, atoms.slots(), *rows, *atoms.labels, *outgoing});
+  device.launch(halo_variant(), "pack_halo", going,
+                {atoms.sizes, going, count, width, int{layout == Records}, *sent, atoms.slots(),
+                 *rows, *atoms.labels, *outgoing});
   outbox->post(*outgoing, direct ? 0 : bytes);
 }
 
@@ -95,13 +95,13 @@ void HaloBuffers::exchange(Precision precision)
                  *atoms.state, *atoms.labels, *atoms.positions});
 }
 
-void HaloBuffers::relay(const Array &rows, int count)
+void HaloBuffers::relay(const Array &rows, int count, Layout layout)
 {
   if (!atoms.ghosts.relay) return;
-  send(rows, count, false);
+  send(rows, count, false, layout);
   receive();
   device.launch(halo_variant(), "unpack_rows", atoms.ghosts.relay->images.size(),
-                {atoms.sizes, width, atoms.slots(), *incoming, *rows});
+                {atoms.sizes, width, int{layout == Records}, atoms.slots(), *incoming, *rows});
 }
 
 }    // namespace fuse::gpu

@@ -16,8 +16,9 @@ class HaloBuffers {
   // Returns false if the ghosts are current, and there is nothing to do.
   bool pack();
   void exchange(Precision precision);
-  // Gives the ghosts their owners' values of some rows.
-  void relay(const Array &rows, int count);
+  // Gives the ghosts their owners' `count` values.
+  enum Layout { Rows, Records };
+  void relay(const Array &rows, int count, Layout layout = Rows);
   // The way back: `count` values for each ghost go into the first buffer, and the second then has
   // them for each of sent_atoms().
   const Buffer &room_for_ghosts(int count);
@@ -28,7 +29,7 @@ class HaloBuffers {
   bool is_direct() const { return direct; }
 
  private:
-  void send(const Array &rows, int count, bool with_types);
+  void send(const Array &rows, int count, bool with_types, Layout layout = Rows);
   void receive(bool back = false);
 
   AtomRows &atoms;

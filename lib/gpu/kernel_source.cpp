@@ -16,7 +16,8 @@ void expand(const std::string &text, std::set<std::string> &seen, std::string &o
       continue;
     }
     const std::string path = line.substr(directive.size(), line.rfind('"') - directive.size());
-    if (seen.insert(path).second) expand(embedded_files().at(path), seen, out);
+    if (seen.insert(path).second || line.find("// again") != std::string::npos)
+      expand(embedded_files().at(path), seen, out);
   }
 }
 
@@ -45,6 +46,16 @@ std::string variant_header(const Variant &variant)
   define("EMBEDS", std::get<0>(variant.sides[VDW]) == "eam");
   define("IS_TABLE", std::get<0>(variant.sides[VDW]) == "table");
   define("DENSITIES", variant.densities);
+  const FluidInfo &fluid = fluid_info(variant.loop);
+  define("FLUID_FORMULA", fluid.formula);
+  define("FLUID_COEFF", fluid.formula + std::string("_coeff"));
+  define("FLUID_FINISH", fluid.name + std::string("_finish"));
+  define("FLUID_INPUTS", fluid.inputs);
+  define("FLUID_SUMS", fluid.sums);
+  define("FLUID_TRAITS", fluid.traits);
+  define("FLUID_PUSHES", fluid.is(FLUID_PUSHING));
+  define("FLUID_READS", fluid.reads);
+  define("FLUID_WRITES", fluid.writes);
   const TermInfo &term = term_info(variant.term);
   define("TERM_FORMULA", term.name);
   define("TERM_COEFF", term.name + std::string("_coeff"));

@@ -33,11 +33,12 @@ struct Variant {
   TermKind term{};
   int order = 2;             // of the mesh
   bool densities = false;    // see pair.cl
+  FluidLoop loop{};
 
   auto members() const
   {
     return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages, watches,
-                    keeps_forces, sparse, term, order, densities);
+                    keeps_forces, sparse, term, order, densities, loop);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };
@@ -45,7 +46,7 @@ struct Variant {
 // The generated lines that name a variant's structure.
 std::string variant_header(const Variant &variant);
 
-// Replaces each #include "path" with the embedded file, once. NVRTC and OpenCL have no common way
+// Replaces each #include "path" with the embedded file, once unless it ends in "// again". NVRTC and OpenCL have no common way
 // to take headers from memory.
 std::string expand_includes(const std::string &text);
 

@@ -1,5 +1,6 @@
 #include "gpu/pair_forces.h"
 
+#include "gpu/fluid_inputs.h"
 #include "gpu/lane_tuner.h"
 
 #include <algorithm>
@@ -49,6 +50,7 @@ void PairForces::set_potential(const Potential &next)
         to.tables[side].uniform = table.uniform;
       }
       to.curves[precision].write(from.knots<T>());
+      if (from.fluid()) to.by_type[precision].write(from.type_values(PRECISION_OF<T>).records);
     };
     store(float{});
     store(double{});
@@ -97,6 +99,7 @@ Variant PairForces::variant_of(const Sweep &sweep) const
                            static_cast<int>(layer.tables[side].shared[0].size()),
                            layer.tables[side].uniform};
   variant.lanes = lanes;
+  if (potential.layer(sweep.forces->layer).fluid()) variant.file = "fluid.cl";
   return variant;
 }
 
@@ -121,7 +124,9 @@ PassArgs PairForces::pass_args(const Pass &pass)
 PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
 {
   const Layer &layer = layers[sweep.forces->layer];
-  Scales scales = potential.scales(sweep.precision);
+  const Potential &own = potential.layer(sweep.forces->layer);
+  Scales scales = own.scales(sweep.precision);
+  if (own.fluid()) scales.quantum = scales.length;    // see FluidArgs::to_length
   if (layer.stars) {
     const double length = potential.scales(Precision::Mixed).length;
     scales = {length, length, layer.stars->unit()};
@@ -139,7 +144,7 @@ PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
   return args;
 }
 
-void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, bool densities)
+void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, int to_go)
 {
   const std::size_t threads = threads_for(sweep);
   const int blocks = static_cast<int>(blocks_for(threads));
@@ -161,10 +166,22 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, bool densi
 
   const int precision = static_cast<int>(sweep.precision);
   const Potential &own = potential.layer(sweep.forces->layer);
+  Variant variant = variant_of(sweep);
+  if (const Fluid *fluid = own.fluid()) {
+    variant.loop = fluid->loops.rbegin()[to_go];
+    const FluidArgs args =
+        own.with_units(sweep.forces->fluid.value_or(FluidArgs()), sweep.precision);
+    make_inputs(variant.loop, args, layer.by_type[precision], sweep.precision, atoms, halo, inputs);
+    return device.launch(variant, "fluid_forces", threads,
+                         {atoms.sizes, pair_args(sweep, phase), args, *atoms.positions,
+                          *atoms.shifts, *inputs, *layer.tables[VDW].by_pair[precision],
+                          *layer.by_type[precision], *neighbors.lists, *neighbors.lengths,
+                          FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+  }
+
   const Buffer &charges = own.has(COULOMB) ? atoms.charges(sweep.precision) : *slopes;
   const bool has_curves = own.embeds() || own.formula(VDW) == "table";
-  Variant variant = variant_of(sweep);
-  variant.densities = densities;
+  variant.densities = to_go > 0;
   device.launch(variant, "pair_forces", threads,
                 {atoms.sizes, pair_args(sweep, phase), *atoms.positions, charges, *atoms.shifts,
                  *layer.tables[VDW].by_pair[precision], *layer.tables[COULOMB].by_pair[precision],
@@ -175,23 +192,29 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, bool densi
 }
 
 // What a many-body layer does ahead of the kernel that has the pass. It needs the ghosts at once.
-void PairForces::run_first_loop(const Sweep &sweep)
+void PairForces::run_earlier_loops(const Sweep &sweep)
 {
   const Evaluation &evaluation = *sweep.forces;
+  const Potential &own = potential.layer(evaluation.layer);
   Stars *const stars = layers[evaluation.layer].stars.get();
-  if (!stars && !potential.layer(evaluation.layer).embeds()) return;
+  if (!stars && !own.embeds() && !own.fluid()) return;
   halo.complete(sweep.precision);
   if (stars) return stars->add(neighbors, halo, sweep.precision, evaluation.tally);
 
+  Sweep first{sweep.precision, evaluation, {}, true};
+  first.forces->tally =
+      own.embeds() && evaluation.tally >= Tally::Global ? Tally::Global : Tally::None;
+  if (own.fluid()) {
+    for (int to_go = static_cast<int>(own.fluid()->loops.size()) - 1; to_go > 0; to_go--)
+      launch(first, {}, PHASE_ALL, to_go);
+    return;
+  }
   embedding.reserve(2 * sizeof(double) * atoms.sizes.stride);
   slopes.reserve(sizeof(double) * atoms.sizes.stride);
-  Sweep first{sweep.precision, evaluation, {}, true};
-  first.forces->tally = evaluation.tally >= Tally::Global ? Tally::Global : Tally::None;
-  launch(first, {}, PHASE_ALL, true);
+  launch(first, {}, PHASE_ALL, 1);
   halo.relay(embedding, 1);
-  Variant narrowing = rows_variant(sweep.precision);
-  narrowing.file = "parts.cl";
-  device.launch(narrowing, "narrow_row", atoms.sizes.natoms, {atoms.sizes, *embedding, *slopes});
+  device.launch(parts_variant(sweep.precision), "narrow_row", atoms.sizes.natoms,
+                {atoms.sizes, *embedding, *slopes});
 }
 
 // Forces with no tail change nothing but the kept forces, so they can be repeated.
@@ -219,7 +242,7 @@ void PairForces::choose_lanes(Precision precision, bool tune)
                         : guess_lanes(sizes.nlocal, sizes.groups, device.info().processors);
   // A star has one thread.
   if (tune && options.tune && potential.reach() > 0.0 && !options.lanes && !tuned.count(kind) &&
-      !potential.triplets()) {
+      !potential.triplets() && !potential.fluid()) {
     atoms.pack(precision);
     slopes.reserve(potential.embeds() ? sizeof(double) * sizes.stride : 0);
     const int best = tune_lanes(lanes, [&](int trial) {
@@ -246,7 +269,7 @@ void PairForces::run(const Sweep &sweep)
     choose_lanes(sweep.precision, false);
     atoms.pack(sweep.precision);
     if (sweep.forces->tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
-    run_first_loop(sweep);
+    run_earlier_loops(sweep);
   } else if (moves) {
     atoms.prepare_packing(sweep.precision);
     // The pass packs only the owned atoms.

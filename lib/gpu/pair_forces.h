@@ -34,8 +34,9 @@ class PairForces {
   PassArgs pass_args(const Pass &pass);
   PairArgs pair_args(const Sweep &sweep, int phase) const;
   std::size_t threads_for(const Sweep &sweep) const;
-  void launch(const Sweep &sweep, PassArgs pass, int phase, bool densities = false);
-  void run_first_loop(const Sweep &sweep);
+  // `to_go` counts the loops of the layer that come after this one.
+  void launch(const Sweep &sweep, PassArgs pass, int phase, int to_go = 0);
+  void run_earlier_loops(const Sweep &sweep);
   double time_pair(Precision precision);
   void choose_lanes(Precision precision, bool tune);
 
@@ -49,11 +50,12 @@ class PairForces {
 
   struct Layer {
     explicit Layer(Device &device) :
-        tables{Table(device), Table(device)}, curves{Array(device), Array(device)}
+        tables{Table(device), Table(device)}, curves{Array(device), Array(device)},
+        by_type{Array(device), Array(device)}
     {
     }
     Table tables[SIDES];
-    Array curves[2];    // by precision
+    Array curves[2], by_type[2];    // by precision
     std::unique_ptr<Stars> stars;
   };
 
@@ -63,6 +65,7 @@ class PairForces {
   Array block_sums{device};
   Array embedding{device}, slopes{device};    // see pair.cl
 
+  Array inputs{device};    // of a fluid
   int lanes = 1;
   // Timed choices, by formula, precision and the rough numbers of atoms and neighbors.
   std::map<std::tuple<std::string, Precision, int, int>, int> tuned;

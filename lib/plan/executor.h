@@ -40,7 +40,8 @@ struct Evaluation {
   Frame box{};     // the whole box, for terms
   int64 step = 0;
   MeshShape mesh{};
-  MeshRanks *ranks = nullptr;    // null on one rank
+  std::optional<FluidArgs> fluid;    // if the layer is one; the engine adds the units
+  MeshRanks *ranks = nullptr;        // null on one rank
 
   // Whether a pass can be the tail of its loop. After the others it has a loop of its own.
   bool has_tail() const { return force == Force::Pairs && which == 0; }
@@ -69,6 +70,9 @@ struct Columns {
   using Source = std::function<void(int first, int count, double *out)>;
 
   std::vector<Source> sources;
+  // The way back, for the first columns; see USES_FIELDS.
+  using Sink = std::function<void(int first, int count, const double *values)>;
+  std::vector<Sink> sinks;
   int images = -1;    // the first of three columns that count periodic wraps
   int count() const { return static_cast<int>(sources.size()); }
 };

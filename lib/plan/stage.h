@@ -16,6 +16,10 @@ namespace fuse {
   X(limit_speed,     limit_speed,     USES_V,                          USES_V,            0, 1)   \
   X(strain_velocity, strain_velocity, USES_V,                          USES_V,            0, 0)   \
   X(remap,           remap,           USES_X,                          USES_X,            0, 0)   \
+  X(evolve,          evolve,          USES_FIELDS,            USES_OWN | USES_FIELDS,     4, 0)   \
+  X(foresee,         foresee,         USES_V | USES_F | USES_MASS | USES_FIELDS,                  \
+                                                              USES_OWN | USES_FIELDS,     5, 0)   \
+  X(smooth,          smooth,          USES_MASS | USES_FIELDS, USES_OWN | USES_FIELDS,    5, 0)   \
   X(flatten,         flatten,         USES_V | USES_F,                 USES_V | USES_F,   0, 0)   \
   X(momentum,        momentum,        USES_V | USES_MASS,              0,                 0, 3)   \
   X(shift_velocity,  shift_velocity,  USES_V,                          USES_V,            0, 0)   \

@@ -6,7 +6,8 @@ enum {
   USES_MASS = 8,
   USES_IMAGE = 16,
   USES_NOISE = 32,
-  USES_OWN = 64
+  USES_OWN = 64,
+  USES_FIELDS = 128    // its columns are those of space/fields.h, which the host has too
 };
 
 // A stage writes only its own columns from this one on.

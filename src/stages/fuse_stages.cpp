@@ -29,7 +29,7 @@ const FuseStageMakers &LAMMPS_NS::fuse_stage_makers()
   static const FuseStageMakers makers = [] {
     FuseStageMakers all;
     for (auto family : {fuse_integrator_stages, fuse_bath_stages, fuse_force_stages,
-                        fuse_wall_stages, fuse_constraint_stages})
+                        fuse_wall_stages, fuse_constraint_stages, fuse_particle_stages})
       all.merge(family());
     return all;
   }();

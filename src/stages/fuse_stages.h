@@ -105,6 +105,7 @@ FuseStageMakers fuse_bath_stages();
 FuseStageMakers fuse_force_stages();
 FuseStageMakers fuse_wall_stages();
 FuseStageMakers fuse_constraint_stages();
+FuseStageMakers fuse_particle_stages();
 
 }    // namespace LAMMPS_NS
 

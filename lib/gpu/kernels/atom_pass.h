@@ -1,5 +1,6 @@
 // A pass on one atom: a kernel of its own in pass.cl, or the tail of a force kernel.
 #include "gpu/kernels/aux_macros.h"
+#include "space/fields.h"
 
 #define real double
 #include "formula/noise.h"
@@ -48,6 +49,16 @@
       GLOBAL const double *RESTRICT hold, GLOBAL Position *RESTRICT packed,  \
       GLOBAL double *RESTRICT answers, GLOBAL double *RESTRICT partial_sums, \
       GLOBAL int *RESTRICT status
+
+// Kernels must not return early on this, which PoCL compiles wrongly ahead of a barrier.
+#define pass_is_wanted() (!pass.unless || status[STATUS_TRIGGERED] != pass.unless)
+
+// The weight of a special pair. Indexing the arguments would move them out of the registers.
+#define OF_LEVEL(weights, level)                 \
+  ((level) == 0       ? 1                        \
+       : (level) == 1 ? (pair_real) (weights)[1] \
+       : (level) == 2 ? (pair_real) (weights)[2] \
+                      : (pair_real) (weights)[3])
 
 #define declare_block_sums(name) \
   const BlockSums name = {partial_sums + pass.first_block, pass.all_blocks}

@@ -30,15 +30,6 @@
 DECLARE_SIDE(Vdw, 0, VDW_COEFF, VDW_SHARED)
 DECLARE_SIDE(Coulomb, 1, COULOMB_COEFF, COULOMB_SHARED)
 
-// Indexing the arguments would move them out of the registers.
-SHARED pair_real weight_of(const PairArgs *args, int side, int level)
-{
-  return level == 0 ? 1
-      : level == 1  ? (pair_real) args->weights[side][1]
-      : level == 2  ? (pair_real) args->weights[side][2]
-                    : (pair_real) args->weights[side][3];
-}
-
 KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    GLOBAL const Position *RESTRICT positions,
                    GLOBAL const pair_real *RESTRICT charges, GLOBAL const Position *RESTRICT shifts,
@@ -49,11 +40,9 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
                    GLOBAL const int *RESTRICT lengths, PASS_PARAMETERS)
 {
   declare_scratch(scratch);
-  // Not an early return, which PoCL compiles wrongly ahead of a barrier.
-  const bool wanted = !pass.unless || status[STATUS_TRIGGERED] != pass.unless;
   declare_block_sums(block_sums);
   atom_info(sizes, i, lane, exists);
-  const bool present = wanted && exists &&
+  const bool present = pass_is_wanted() && exists &&
       (args.phase == PHASE_ALL || (lengths[i] < 0) == (args.phase == PHASE_BOUNDARY));
   nbor_info(sizes, lists, lengths, i, lane, present, group, count, step);
 
@@ -93,7 +82,7 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
       if (HAS_VDW) {
         if (!VDW_UNIFORM) vdw = vdw_table[pair];
         const VDW_COEFF c = Vdw_coefficients(&vdw, &args);
-        const pair_real weight = weight_of(&args, 0, level);
+        const pair_real weight = OF_LEVEL(args.weights[0], level);
         const bool active = distance_sq < vdw.cutsq && entries[e] != i && weight != 0;
         PairTerm term = {0, 0};
         // Curves are in memory, and worth a branch.
@@ -115,8 +104,8 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
       }
       if (HAS_COULOMB) {
         if (!COULOMB_UNIFORM) coulomb = coulomb_table[pair];
-        const PairTerm term =
-            COULOMB_FORMULA(rsq, weight_of(&args, 1, level), Coulomb_coefficients(&coulomb, &args));
+        const PairTerm term = COULOMB_FORMULA(rsq, OF_LEVEL(args.weights[1], level),
+                                              Coulomb_coefficients(&coulomb, &args));
         const bool active = distance_sq < coulomb.cutsq && entries[e] != i;
         const pair_real product = my_charge * their_charges[e];
         fpair += active ? product * term.fpair : 0;

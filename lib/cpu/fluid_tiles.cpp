@@ -1,0 +1,244 @@
+// The pairs of a fluid on the CPU.
+
+#include "cpu/loops.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/fluid_tiles.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/packing-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fuse::cpu::HWY_NAMESPACE {
+namespace {
+
+#define SHARED static HWY_INLINE
+#include "formula/noise.h"
+#undef SHARED
+
+// Leaves a Gaussian number for each pair of a batch in `fpair`. That costs several times as much
+// as the rest of a pair, so the pairs are packed for it.
+template <class T>
+HWY_NOINLINE void draw_noise(const ForceInput<T> &in, int i, std::size_t width, TileBatch<T> &batch)
+{
+  using S = TileShape<T>;
+  const typename S::D d;
+  HWY_ALIGN Int<T> own[PACKED_ROOM<T>], theirs[PACKED_ROOM<T>];
+  HWY_ALIGN T first[PACKED_ROOM<T>], second[PACKED_ROOM<T>];
+  const T *const ids = in.inputs + INPUT_ID * CLUSTER;
+  const Tile *const tiles = batch.tiles;
+  typename S::V own_ids[S::PARTS];
+  UNROLLED (p, S::PARTS) own_ids[p] = S::rows(ids + i * width * CLUSTER, p);
+
+  const std::size_t count =
+      for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+        compress<T>(own_ids[p], bits, own + at);
+        compress<T>(S::columns(ids + tiles[t].j * width * CLUSTER, p % S::SIDES), bits,
+                    theirs + at);
+      });
+
+  // A plain loop, which the compiler turns into vectors. Its last is filled with what compress() left.
+  const unsigned key[2] = {in.fluid->key[0], in.fluid->key[1]};
+  for (std::size_t n = 0; n < (count + S::W - 1) / S::W * S::W; n++) {
+    int two[2];
+    pair_noise(key, static_cast<unsigned>(own[n]), static_cast<unsigned>(theirs[n]), two);
+    first[n] = static_cast<T>(two[0]);
+    second[n] = static_cast<T>(two[1]);
+  }
+  for (std::size_t at = 0; at < count; at += S::W)
+    hn::Store(Formulas<Lanes<T>>::gaussian({hn::Load(d, first + at)}, {hn::Load(d, second + at)}).v,
+              d, first + at);
+
+  for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+    hn::Store(expand(first + at, bits), d, batch.fpair[t] + p * S::W);
+  });
+}
+
+template <class T, class Coeff, auto FORMULA, int INPUTS, int SUMS, unsigned TRAITS>
+struct Pairing {
+  static constexpr bool is(unsigned trait) { return (TRAITS & trait) != 0; }
+
+  template <Tally TALLY, bool UNIFORM> class Tiles : Batches<T> {
+    using Batches<T>::in, Batches<T>::pos, Batches<T>::batch;
+    using S = TileShape<T>;
+    using D = typename S::D;
+    using Real = Lanes<T>;
+    using All = Formulas<Real>;
+    static constexpr int ANSWERS = is(FLUID_PUSHING) ? rows_for(TALLY) : 0;
+    static constexpr int MEMBERS = 1 + sizeof(Coeff) / sizeof(Real);
+
+   public:
+    using Sums = RowSums<T, ANSWERS + SUMS>;
+    static constexpr bool KEEPS_ENERGY = false;
+
+    HWY_INLINE Tiles(const ForceInput<T> &in, const BlockList &list, T *wide) :
+        Batches<T>(in, list), wide(wide), table(*in.tiles.table),
+        to_length(Real::all(in.fluid->to_length)), shears(in.fluid->shears)
+    {
+      UNROLLED (n, 4) heat[n] = static_cast<T>(in.fluid->heat * in.fluid->noise_weights[n]);
+      UNROLLED (n, 6) gradient[n] = Real::all(in.fluid->flow[n] * in.fluid->length_unit);
+    }
+
+    HWY_INLINE void add(int i, const Run *run, const Run *end, std::uint32_t start, Sums &sums)
+    {
+      const T *const inputs = in.inputs;
+      const bool reacts = !run->ghost;
+      Real mine[S::PARTS][INPUTS];
+      _Pragma("GCC unroll 2") for (int p = 0; p < S::PARTS; p++) UNROLLED (n, INPUTS) mine[p][n].v =
+          S::rows(inputs + (std::size_t{INPUTS} * i + n) * CLUSTER, p);
+      HWY_ALIGN Int<T> starts[CLUSTER];
+      UNROLLED (a, CLUSTER) starts[a] = pos[i].type[a] * in.tiles.table->ntypes;
+
+      while (this->fill(i, run, end, start)) {
+        if constexpr (is(FLUID_NOISY)) draw_noise(in, i, INPUTS, batch);
+        const Tile *const listed = batch.tiles;
+        for (std::uint64_t live = batch.live; live; live &= live - 1) {
+          const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live), j = listed[t].j;
+          const auto add_at = [&](int p) FUSE_INLINED {
+            Real theirs[INPUTS], members[MEMBERS];
+            UNROLLED (n, INPUTS)
+              theirs[n].v = S::columns(inputs + (INPUTS * j + n) * CLUSTER, p % S::SIDES);
+            table.fetch(hn::Add(S::rows(starts, p), S::columns(pos[j].type, p % S::SIDES)),
+                        members);
+            add_part(t, j, p, mine[p], theirs, members, reacts, sums);
+          };
+          // Unrolling all variants would take minutes to compile.
+          if constexpr (S::PARTS == 2 && TALLY == Tally::None) {
+            add_at(0);
+            add_at(1);
+          } else {
+            _Pragma("GCC unroll 1") for (int p = 0; p < S::PARTS; p++) add_at(p);
+          }
+        }
+      }
+    }
+
+   private:
+    HWY_INLINE void add_part(std::size_t t, std::size_t j, int p, const Real *mine,
+                             const Real *theirs, const Real *members, bool reacts, Sums &sums) const
+    {
+      typename S::V apart[3];
+      this->moved[batch.image[t]].separation(pos[j], p, apart);
+      const Real distance_sq{hn::Load(D(), batch.distance_sq[t] + p * S::W)};
+      auto active = S::mask_of(batch.mask[t], p);
+      if (!UNIFORM) active = hn::And(active, distance_sq < members[0]);
+
+      typename All::Meeting m{};
+      UNROLLED (k, 3) m.delta[k] = Real::IS_FLOAT ? Real{apart[k]} * to_length : Real{apart[k]};
+      m.rsq = Real::IS_FLOAT ? distance_sq * (to_length * to_length) : distance_sq;
+      if constexpr (is(FLUID_MOVING)) {
+        UNROLLED (k, 3) m.dv[k] = mine[k] - theirs[k];
+        if (HWY_UNLIKELY(shears)) All::add_flow(gradient, m.delta, m.dv);
+      }
+      if constexpr (is(FLUID_NOISY)) {
+        m.weight = Real::all(in.weights[VDW][batch.level[t]]);
+        m.noise = Real::all(heat[batch.level[t]]) * Real{hn::Load(D(), batch.fpair[t] + p * S::W)};
+      }
+      typename All::FluidTerm term{};
+      FORMULA(m, mine, theirs, as_struct<Coeff>(members + 1), &term);
+
+      const auto kept = [&](Real value)
+                            FUSE_INLINED { return Real{hn::IfThenElseZero(active, value.v)}; };
+      T *const back = wide + j * (Sums::ROWS * WIDE<T>) +p % S::SIDES * S::W;
+      const auto add = [&](int row, Real at_i, Real at_j) FUSE_INLINED {
+        sums.own[p][row] = hn::Add(sums.own[p][row], at_i.v);
+        T *const to = back + row * WIDE<T>;
+        if (reacts) hn::Store(hn::Add(hn::Load(D(), to), at_j.v), D(), to);
+      };
+      UNROLLED (n, SUMS) add(ANSWERS + n, kept(term.at_i[n]), kept(term.at_j[n]));
+      if constexpr (is(FLUID_PUSHING)) {
+        Real central[3], side[3];
+        UNROLLED (k, 3) {
+          central[k] = kept(term.fpair) * m.delta[k];
+          side[k] = kept(term.side[k]);
+          const Real force = !is(FLUID_SIDEWAYS) ? central[k]
+              : is(FLUID_CENTRAL)                ? central[k] + side[k]
+                                                 : side[k];
+          add(ROW_F + k, force, -force);
+        }
+        UNROLLED (n, TALLY == Tally::None ? 0 : Sums::TERMS) {
+          const auto tally = [&](double side_weight) FUSE_INLINED {
+            const int a = FUSE_VIRIAL_A(n ? n - 1 : 0), b = FUSE_VIRIAL_B(n ? n - 1 : 0);
+            if (!n) return kept(term.energy);
+            return m.delta[a] *
+                (is(FLUID_SIDEWAYS) ? central[b] + Real::all(side_weight) * side[b] : central[b]);
+          };
+          sums.terms[n] = hn::Add(sums.terms[n], tally(in.fluid->side_virial).v);
+          const Real of_atom = tally(in.fluid->side_atom_virial);
+          if constexpr (TALLY == Tally::PerAtom) add(FORCE_ROWS + n, of_atom, of_atom);
+        }
+      }
+    }
+
+    T *const wide;
+    const Records<T, MEMBERS, UNIFORM> table;
+    const Real to_length;
+    const bool shears;
+    T heat[4];
+    Real gradient[6];
+  };
+
+  template <Tally TALLY, bool UNIFORM>
+  static void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead,
+                        int first, int last, void *wide, double *totals)
+  {
+    Tiles<TALLY, UNIFORM> tiles(in, list, static_cast<T *>(wide));
+    walk_block<T, TALLY, typename decltype(tiles)::Sums>(in, list, ahead, first, last,
+                                                         static_cast<T *>(wide), totals, tiles);
+  }
+
+  // Steps with tallies are few, and one variant of each keeps the library small.
+  static BlockLoop<T> choose(bool uniform, Tally tally)
+  {
+    if constexpr (is(FLUID_PUSHING)) {
+      if (tally == Tally::PerAtom) return add_block<Tally::PerAtom, false>;
+      if (tally != Tally::None) return add_block<Tally::Global, false>;
+    }
+    return uniform ? add_block<Tally::None, true> : add_block<Tally::None, false>;
+  }
+};
+
+template <class T> BlockLoop<T> choose(FluidLoop loop, bool uniform, Tally tally)
+{
+  using All = Formulas<Lanes<T>>;
+#define FUSE_CHOOSER(name, formula, inputs, sums, traits, ...) \
+  Pairing<T, typename All::formula##_coeff, All::formula, inputs, sums, traits>::choose,
+  static constexpr BlockLoop<T> (*CHOOSERS[])(bool, Tally) = {FUSE_FLUID_LOOPS(FUSE_CHOOSER)};
+#undef FUSE_CHOOSER
+  return CHOOSERS[static_cast<int>(loop)](uniform, tally);
+}
+
+}    // namespace
+
+BlockLoop<float> fluid_float(FluidLoop loop, bool uniform, Tally tally)
+{
+  return choose<float>(loop, uniform, tally);
+}
+
+BlockLoop<double> fluid_double(FluidLoop loop, bool uniform, Tally tally)
+{
+  return choose<double>(loop, uniform, tally);
+}
+
+}    // namespace fuse::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fuse::cpu {
+
+HWY_EXPORT(fluid_float);
+HWY_EXPORT(fluid_double);
+
+template <> BlockLoop<float> fluid_loop(FluidLoop loop, const TypeTable<float> &table, Tally tally)
+{
+  return HWY_DYNAMIC_DISPATCH(fluid_float)(loop, table.uniform, tally);
+}
+
+template <>
+BlockLoop<double> fluid_loop(FluidLoop loop, const TypeTable<double> &table, Tally tally)
+{
+  return HWY_DYNAMIC_DISPATCH(fluid_double)(loop, table.uniform, tally);
+}
+
+}    // namespace fuse::cpu
+#endif
