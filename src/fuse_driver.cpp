@@ -140,6 +140,9 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
     request = nullptr;
   }
   if (!starts_as_stock) pair->list = nullptr;
+  // After `pair_coeff I J none`, the stock code would read a cutoff that nothing sets.
+  for (int i = 1; i <= atom->ntypes && starts_as_stock; i++)
+    std::fill_n(pair->cutsq[i] + 1, atom->ntypes, 0.0);
 
   if (!join_earlier_part()) open_engine();
   serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);

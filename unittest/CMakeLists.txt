@@ -33,7 +33,7 @@ endfunction()
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
                   test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp
-                  test_materials.cpp test_hybrids.cpp materials.cpp)
+                  test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 
@@ -54,6 +54,7 @@ include(references.cmake)
 fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*:Properties.*)
 fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*:LaneTuner.*)
 fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*:Stencils.*:IndexChecks.*)
+fuse_test(fluid_statistics COMMAND test_styles --gtest_filter=DpdStatistics.*:SphExamples.*:IadCommands.*)
 foreach(model spce tip4p)
   fuse_test(long_runs_of_${model} COMMAND test_styles --gtest_filter=LongWaterRuns.*/${model})
 endforeach()
@@ -65,7 +66,7 @@ foreach(device cpu opencl cuda)
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
     # Each number of ranks gets the cases that it can add most to.
     set(slow *reduce*:*simd*:*threads_3*:*threads_4*:Tuning*:*Conserve*:Ensembles*)
-    set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way}:ManyBody.Agree*Stock/${way})
+    set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way}:ManyBody.Agree*Stock/${way}:Dpd.*/${way}:Sph.*/${way}:Iad.*/${way})
     set(filter_2 */${way}*-${slow})
     set(filter_3 Agreement*/${way}*:Random*/${way}:Ranks*/${way}*-${slow})
     set(filter_4 Agreement*/${way}_*tilted*:RandomSystems*/${way}:Ranks*/${way}*-${slow})
@@ -108,7 +109,7 @@ target_include_directories(misfit_MPI PRIVATE "${FUSE_LAMMPS_DIR}/src/STUBS")
 
 set(script_environment "FUSE_TEST_LMP=${FUSE_TEST_LAMMPS}/lmp" "FUSE_TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}"
                        "FUSE_TEST_LAMMPS_SOURCE=${FUSE_LAMMPS_DIR}" PYTHONDONTWRITEBYTECODE=1)
-foreach(script programs compiled_in)
+foreach(script programs shocks compiled_in)
   fuse_test(${script} ENV ${script_environment}
             COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py")
 endforeach()

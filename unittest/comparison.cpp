@@ -129,6 +129,37 @@ void expect_same_as_stock(const Case &test, const Backend &backend)
   expect_same_forces(fused, stock, backend, test.extent);
 }
 
+void expect_same_fluid(const Case &test, const Backend &backend)
+{
+  const bool has_fields = test.script.find("atom_style sph") != std::string::npos;
+  const std::vector<std::string> all_fields{"rho", "drho", "esph", "desph"};
+  const std::vector<std::string> fields(all_fields.begin(),
+                                        all_fields.begin() + (has_fields ? 4 : 0));
+  std::string script = test.script + TALLIES;
+  for (const std::string &name : fields)
+    script += fmt::format("compute {0} all property/atom {0}\n", name);
+
+  Twins twins(backend);
+  const auto expect_same_fields = [&](double growth) {
+    for (const std::string &name : fields) {
+      const Values theirs = twins.stock.per_atom(name);
+      EXPECT_LE(rms_difference(twins.fused.per_atom(name), theirs),
+                growth * (backend.is_mixed() ? MIXED_FORCE_ERROR : double_error(test.extent)) *
+                    rms(theirs))
+          << name;
+    }
+  };
+  ASSERT_TRUE(ran_fused(twins.run(script + "run 1"), backend, test.mode));
+  expect_same_forces(twins.fused, twins.stock, backend, test.extent);
+  expect_same_fields(1.0);
+
+  const std::string output = twins.run(test.run + " pre no");
+  ASSERT_TRUE(ran_fused(output, backend, test.mode));
+  EXPECT_TRUE(ran_kernels(output, test.kernels, test.mode));
+  expect_same_trajectory(twins.fused, twins.stock, backend, test.extent);
+  expect_same_fields(GROWTH);
+}
+
 std::string liquid(int types, const std::string &region, const std::string &before)
 {
   std::string script = before + "\nlattice fcc 0.8442 origin 0.2 0.2 0.2\nregion box " + region +

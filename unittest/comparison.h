@@ -25,6 +25,10 @@ std::ostream &operator<<(std::ostream &out, const Case &test);
 // stresses at FUSE's final positions, at the accuracy that doc/fuse_accuracy.rst promises.
 void expect_same_as_stock(const Case &test, const Backend &backend);
 
+// The same for forces that depend on more than positions: those of the first step, and then the
+// trajectories. SPH's fields count as part of both.
+void expect_same_fluid(const Case &test, const Backend &backend);
+
 // Compares the atoms and the latest thermo line of two simulations that took the same steps.
 void expect_same_trajectory(Simulation &fused, Simulation &stock, const Backend &backend,
                             double extent = 10.0);

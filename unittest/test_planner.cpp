@@ -4,6 +4,7 @@
 #include "plan/planner.h"
 
 #include <Random123/philox.h>
+#include <Random123/threefry.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -194,6 +195,23 @@ TEST(Planner, KineticTensorsThatAreKeptAreRight)
     }
   }
   EXPECT_GT(kept, 50);
+}
+
+TEST(Noise, OfAPairIsRandom123sThreefryInEitherOrder)
+{
+  std::mt19937 random(10);
+  for (int n = 0; n < 100; n++) {
+    threefry2x32_ctr_t ids;
+    threefry2x32_key_t key;
+    for (auto &word : ids.v) word = random();
+    for (auto &word : key.v) word = random();
+    int two[2];
+    pair_noise(key.v, ids.v[0], ids.v[1], two);
+    std::sort(ids.begin(), ids.end());
+    const threefry2x32_ctr_t expected = threefry2x32_R(13, ids, key);
+    EXPECT_EQ(static_cast<unsigned>(two[0]), expected.v[0] >> 1);
+    EXPECT_EQ(static_cast<unsigned>(two[1]), expected.v[1]);
+  }
 }
 
 TEST(Noise, IsRandom123sPhilox)

@@ -54,6 +54,33 @@ HWY_NOINLINE void draw_noise(const ForceInput<T> &in, int i, std::size_t width, 
   });
 }
 
+// Takes the tiles in which no particle reaches another out of a batch. In a dense region they are most.
+template <class T>
+HWY_NOINLINE void trim_to_reaches(const ForceInput<T> &in, int i, std::size_t width,
+                                  TileBatch<T> &batch)
+{
+  using S = TileShape<T>;
+  const typename S::D d;
+  const T *const per_reach = in.inputs + (width - 1) * CLUSTER;
+  const auto limit = hn::Set(d, static_cast<T>(1.0 / (in.fluid->to_length * in.fluid->to_length)));
+  typename S::V own[S::PARTS];
+  UNROLLED (p, S::PARTS) own[p] = S::rows(per_reach + i * width * CLUSTER, p);
+
+  std::uint64_t kept = 0;
+  for (std::uint64_t live = batch.live; live; live &= live - 1) {
+    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
+    unsigned near = 0;
+    UNROLLED (p, S::PARTS) {
+      const auto per =
+          hn::Min(own[p], S::columns(per_reach + batch.tiles[t].j * width * CLUSTER, p % S::SIDES));
+      const auto distance_sq = hn::Load(d, batch.distance_sq[t] + p * S::W);
+      near |= S::bits_of(hn::Lt(hn::Mul(distance_sq, hn::Mul(per, per)), limit), p);
+    }
+    kept |= std::uint64_t{(near & batch.mask[t]) != 0} << t;
+  }
+  batch.live = kept;
+}
+
 template <class T, class Coeff, auto FORMULA, int INPUTS, int SUMS, unsigned TRAITS>
 struct Pairing {
   static constexpr bool is(unsigned trait) { return (TRAITS & trait) != 0; }
@@ -90,6 +117,7 @@ struct Pairing {
       UNROLLED (a, CLUSTER) starts[a] = pos[i].type[a] * in.tiles.table->ntypes;
 
       while (this->fill(i, run, end, start)) {
+        if constexpr (is(FLUID_REACHING)) trim_to_reaches(in, i, INPUTS, batch);
         if constexpr (is(FLUID_NOISY)) draw_noise(in, i, INPUTS, batch);
         const Tile *const listed = batch.tiles;
         for (std::uint64_t live = batch.live; live; live &= live - 1) {

@@ -27,10 +27,16 @@ FORMULA void iad_density_inputs(const Parcel *p, real *in)
   in[IAD_PER_SUPPORT] = iad_per_support(p);
 }
 
+// Wendland's kernel overrates a density, by a power of the particle's own share of the sum (Dehnen
+// and Aly, Mon. Not. R. Astron. Soc. 425, 1068, 2012). The factors are fitted to lattices.
 FORMULA void iad_density_finish(Parcel *p, const real *sums)
 {
-  p->field[FIELD_DENSITY] = choose(p->of_type[0] > REAL(0.0), iad_height(p) * (p->mass + sums[0]),
-                                   p->field[FIELD_DENSITY]);
+  const real all = p->mass + sums[0], share = p->mass / all;
+  const real excess =
+      share * share * choose(p->of_type[1] > REAL(0.0), REAL(0.21), REAL(0.175) * sqrt(share));
+  p->field[FIELD_DENSITY] =
+      choose(p->of_type[0] > REAL(0.0), iad_height(p) * all * (REAL(1.0) - excess),
+             p->field[FIELD_DENSITY]);
 }
 
 FORMULA void iad_matrix_inputs(const Parcel *p, real *in)

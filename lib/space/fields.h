@@ -29,6 +29,8 @@ enum {
   FLUID_SIDEWAYS = 2,    // it has others
   FLUID_MOVING = 4,      // its inputs start with a velocity
   FLUID_NOISY = 8,    // the loop puts the particle's ID after that, and draws noise for each pair
+  FLUID_REACHING =
+      16,    // its last input is 1 over a distance, and a pair meets within the longer one
   FLUID_PUSHING = FLUID_CENTRAL | FLUID_SIDEWAYS
 };
 
@@ -37,8 +39,8 @@ enum { INPUT_ID = 3 };
 enum { SPH_MASS = 3, SPH_DENSITY, SPH_PUSH, SPH_SOUND };
 enum { HEAT_MASS, HEAT_PER_DENSITY, HEAT_ENERGY };
 enum { IAD_WEIGHT, IAD_PER_SUPPORT };
-enum { IAD_VOLUME = SPH_SOUND + 1, IAD_PER_REACH, IAD_MATRIX };
-enum { MOST_INPUTS = IAD_MATRIX + 6, MOST_FLUID_SUMS = 6, TYPE_VALUES = 4 };
+enum { IAD_VOLUME = SPH_SOUND + 1, IAD_MATRIX, IAD_PER_REACH = IAD_MATRIX + 6 };
+enum { MOST_INPUTS = IAD_PER_REACH + 1, MOST_FLUID_SUMS = 6, TYPE_VALUES = 4 };
 
 // Every loop: the formula of its pairs, its numbers of inputs and of sums, its traits, and the
 // fields that it reads and writes. See formula/fluid_pairs.h and formula/fluid_particles.h.
@@ -50,9 +52,9 @@ enum { MOST_INPUTS = IAD_MATRIX + 6, MOST_FLUID_SUMS = 6, TYPE_VALUES = 4 };
   X(sph_idealgas,  monaghan,    7,  2, FLUID_CENTRAL | FLUID_MOVING,  WITH_FLOW | WITH_ENERGY,      WITH_RATES)   \
   X(sph_morris,    morris,      6,  2, FLUID_PUSHING | FLUID_MOVING,  WITH_FLOW,                    WITH_RATES)   \
   X(sph_heat,      conduction,  3,  1, 0,               WITH_RATES | WITH_DENSITY | WITH_ENERGY,    WITH_RATES)   \
-  X(iad_density,   iad_weights, 2,  1, 0,                             WITH_LENGTH | WITH_DENSITY,   WITH_DENSITY) \
-  X(iad_matrix,    iad_moments, 2,  6, 0,                             WITH_LENGTH | WITH_DENSITY,   WITH_MATRIX)  \
-  X(iad_forces,    iad_pushes,  15, 1, FLUID_SIDEWAYS | FLUID_MOVING,                                             \
+  X(iad_density,   iad_weights, 2,  1, FLUID_REACHING,                WITH_LENGTH | WITH_DENSITY,   WITH_DENSITY) \
+  X(iad_matrix,    iad_moments, 2,  6, FLUID_REACHING,                WITH_LENGTH | WITH_DENSITY,   WITH_MATRIX)  \
+  X(iad_forces,    iad_pushes,  15, 1, FLUID_SIDEWAYS | FLUID_MOVING | FLUID_REACHING,                            \
                                                WITH_FLOW | WITH_ENERGY | WITH_LENGTH | WITH_MATRIX, WITH_RATES)
 // clang-format on
 

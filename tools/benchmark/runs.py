@@ -15,7 +15,7 @@ Thermo = dict[int, dict[str, float]]
 
 # The last step on which two programs still follow one trajectory. Noise parts them at once,
 # and INTEL's sw soon leaves stock's in a melt.
-SAME_TRAJECTORY = {"chain": 0, "molten": 0, "water": 100, "rhodo": 100}
+SAME_TRAJECTORY = {"chain": 0, "dpd": -1, "molten": 0, "water": 100, "rhodo": 100}
 # Where the pressure is a small difference, the size of its terms.
 PRESSURE_TERMS = {"water": 1e5, "rhodo": 1e5}
 

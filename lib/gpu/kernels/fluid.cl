@@ -72,12 +72,18 @@ KERNEL fluid_forces(const Sizes sizes, const PairArgs args, const FluidArgs flui
       Meeting m;
       m.rsq = separation(&me, &others[e], m.delta);
       if (!VDW_UNIFORM) entry = table[(int) me.type * args.ntypes + (int) others[e].type];
-      if (m.rsq < entry.cutsq && entries[e] != i) {
+      bool meets = m.rsq < entry.cutsq && entries[e] != i;
+      if (MIXED) {
+        UNROLLED (k, 3) m.delta[k] *= to_length;
+        m.rsq *= to_length * to_length;
+      }
+      if (IS(FLUID_REACHING) && meets) {
+        const pair_real per =
+            fmin(mine.in[FLUID_INPUTS - 1], inputs[entry_index(entries[e])].in[FLUID_INPUTS - 1]);
+        meets = m.rsq * per * per < 1;
+      }
+      if (meets) {
         const Inputs theirs = inputs[entry_index(entries[e])];
-        if (MIXED) {
-          UNROLLED (k, 3) m.delta[k] *= to_length;
-          m.rsq *= to_length * to_length;
-        }
         UNROLLED (k, 3) m.dv[k] = IS(FLUID_MOVING) ? mine.in[k] - theirs.in[k] : 0;
         if (IS(FLUID_MOVING) && fluid.shears) add_flow(gradient, m.delta, m.dv);
         m.weight = OF_LEVEL(args.weights[0], entry_level(entries[e]));
