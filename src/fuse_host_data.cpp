@@ -15,7 +15,7 @@ using namespace LAMMPS_NS;
 
 namespace {
 
-void add_specials(const LAMMPS *lmp, int i, fuse::Links &links)
+void add_specials(const LAMMPS *lmp, int i, const bool *matters, fuse::Links &links)
 {
   const Atom *atom = lmp->atom;
   const int *ends = nullptr;
@@ -33,10 +33,10 @@ void add_specials(const LAMMPS *lmp, int i, fuse::Links &links)
   } else {
     return;
   }
-  // Neighbor's flag is 1 for a level that counts in full.
+
   for (int n = 0, level = 1; level <= 3; level++)
     for (; n < ends[level - 1]; n++)
-      if (lmp->neighbor->special_flag[level] != 1)
+      if (matters[level])
         links.specials.push_back(static_cast<fuse::int64>(base + partners[n]) * 4 + level);
 }
 
@@ -113,7 +113,7 @@ bool LAMMPS_NS::fuse_has_links(const LAMMPS *lmp)
   return lmp->neighbor->nex_group || lmp->neighbor->nex_mol || lmp->atom->molecular != Atom::ATOMIC;
 }
 
-fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)
+fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count, bool with_charges)
 {
   const Atom *atom = lmp->atom;
   const Neighbor *neighbor = lmp->neighbor;
@@ -130,6 +130,12 @@ fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)
   for (int level = 1; level <= 3; level++)
     if (neighbor->special_flag[level] == 0) links.rules.dropped_levels |= 1U << level;
 
+  // Neighbor's flag is 1 for a level that counts in full, but it asks about charges even if there are none.
+  bool matters[4] = {};
+  for (int level = 1; level <= 3; level++)
+    matters[level] = neighbor->special_flag[level] != 1 &&
+        (with_charges || lmp->force->special_lj[level] != 1.0);
+
   links.atoms.resize(count);
   for (int i = 0; i < count; i++) {
     fuse::AtomLinks &own = links.atoms[i];
@@ -139,7 +145,7 @@ fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count)
     own.second_rules = rules_with(atom->mask[i], neighbor->ex2_bit, neighbor->nex_group);
     own.molecule_rules = rules_with(atom->mask[i], neighbor->ex_mol_bit, neighbor->nex_mol);
     own.first_special = static_cast<int>(links.specials.size());
-    if (i < atom->nlocal) add_specials(lmp, i, links);
+    if (i < atom->nlocal) add_specials(lmp, i, matters, links);
     if (links.specials.size() > INT_MAX)
       throw std::runtime_error("over 2^31 special neighbors on one rank");
     own.nspecial = static_cast<int>(links.specials.size()) - own.first_special;

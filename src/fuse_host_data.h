@@ -35,7 +35,7 @@ bool fuse_all_finite(const double *values, std::size_t count);
 
 bool fuse_has_links(const LAMMPS *lmp);
 // Special neighbors and exclusion rules of the first `count` atoms.
-fuse::Links fuse_links(const LAMMPS *lmp, int count);
+fuse::Links fuse_links(const LAMMPS *lmp, int count, bool with_charges);
 
 // The bin size for LAMMPS's own sorting of atoms. Left to itself, LAMMPS fills even an empty box
 // with bins of half the cutoff.

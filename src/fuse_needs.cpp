@@ -186,7 +186,10 @@ bool LAMMPS_NS::fuse_is_reader(const Fix *fix)
   static const FuseWords READERS(
       "FixAveAtom FixAveChunk FixAveCorrelate FixAveHisto FixAveHistoWeight "
       "FixAveTime FixHalt FixPrint FixStoreState FixVector");
-  return READERS.has(fuse_class_name(*fix));
+  const std::string name = fuse_class_name(*fix);
+  // Stages take the time step as they are queued. Only constraints keep it for a whole run.
+  return READERS.has(name) ||
+      (name == "FixDtReset" && fix->modify->get_fix_by_style("^shake").empty());
 }
 
 FuseNeeds LAMMPS_NS::fuse_needs_of_reader(const Fix *fix, LAMMPS *lmp)

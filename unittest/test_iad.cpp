@@ -88,12 +88,11 @@ TEST_P(Iad, FindsTheGradientOfALinearFieldOnDisorderedParticles)
 TEST_P(Iad, ConservesMomentumAndEnergyInEveryModeAndOnAnyRanks)
 {
   const std::string file = scratch_file("gas.restart");
-  const std::string script =
-      gas(3) + "velocity all create 0.1 5 loop geom mom yes\nrun 0\nwrite_restart " + file;
+  const std::string script = gas(3) + "velocity all create 0.1 5 loop geom mom yes\nrun 0";
   Simulation fused(Simulation::FUSED), alone(Simulation::FUSED, 1, MPI_COMM_SELF);
   fused.run(GetParam().command() + script);
   const auto before = fused.thermo();
-  const std::string output = fused.run("run 40");
+  const std::string output = fused.run("write_restart " + file + "\nrun 40");
   ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
   EXPECT_THAT(output,
               HasSubstr("forces, move: evolve kick evolve foresee kick drift, sph/iad: smooth;"));

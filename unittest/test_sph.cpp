@@ -67,7 +67,9 @@ FOR_MAIN_BACKENDS(Sph);
 
 TEST_P(Sph, SummedAndIntegratedDensitiesAgreeWithStock)
 {
-  expect_same_fluid({"", water(3) + TAIT, "resident", "run 49", true, 100.0}, GetParam());
+  expect_same_fluid({"", water(3) + TAIT + "fix pace all dt/reset 3 NULL 1e-4 1e-5 units box\n",
+                     "resident", "run 49", true, 100.0},
+                    GetParam());
 }
 
 TEST_P(Sph, LaminarFlowAgreesWithStockIn2d)
@@ -100,9 +102,7 @@ TEST_P(Sph, GasWithConductionAgreesWithStock)
 
 TEST_P(Sph, AgreesWithStockInHostMode)
 {
-  expect_same_fluid({"", water(3) + TAIT + "fix pace all dt/reset 1 NULL 1e-4 1e-5 units box\n",
-                     "host", "run 24", true, 100.0},
-                    GetParam());
+  expect_same_fluid({"", water(3) + TAIT + UNKNOWN_FIX, "host", "run 24", true, 100.0}, GetParam());
 }
 
 TEST_P(Sph, AgreesWithStockBesideASyncedFix)
@@ -142,14 +142,10 @@ struct GasTables : LAMMPS_NS::PairSPHIdealGas {
 
 TEST(SphExamples, GiveStocksResults)
 {
-  const std::pair<const char *, const char *> examples[] = {
-      {"cavity_flow/cavity_flow.lmp", "resident"},
-      {"heatconduction/sph_heat_conduction_2d.lmp", "resident"},
-      {"heatconduction/sph_heat_conduction_3d.lmp", "resident"},
-      {"shock_tube/shock2d.lmp", "resident"},
-      {"shock_tube/shock3d.lmp", "resident"},
-      {"water_collapse/water_collapse.lmp", "host"}};
-  for (const auto &[name, mode] : examples)
+  for (const char *name :
+       {"cavity_flow/cavity_flow.lmp", "heatconduction/sph_heat_conduction_2d.lmp",
+        "heatconduction/sph_heat_conduction_3d.lmp", "shock_tube/shock2d.lmp",
+        "shock_tube/shock3d.lmp", "water_collapse/water_collapse.lmp"})
     for (const char *precision : {"double", "mixed"}) {
       SCOPED_TRACE(std::string(name) + " in " + precision);
       const std::filesystem::path path =
@@ -170,7 +166,7 @@ TEST(SphExamples, GiveStocksResults)
               twins.stock->force->pair_match("sph/idealgas", 1)))
         (gas->*GasTables::VISCOSITY)[2][1] = (gas->*GasTables::VISCOSITY)[1][2];
 
-      EXPECT_TRUE(ran_fused(twins.run("run 60"), twins.backend, mode));
+      EXPECT_TRUE(ran_fused(twins.run("run 60"), twins.backend, "resident"));
       const double error = twins.backend.is_mixed() ? 1e-4 : 1e-10;
       const auto ours = twins.fused.thermo();
       for (const auto &[column, value] : twins.stock.thermo())

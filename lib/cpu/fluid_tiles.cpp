@@ -99,7 +99,7 @@ struct Pairing {
     static constexpr bool KEEPS_ENERGY = false;
 
     HWY_INLINE Tiles(const ForceInput<T> &in, const BlockList &list, T *wide) :
-        Batches<T>(in, list), wide(wide), table(*in.tiles.table),
+        Batches<T>(in, list), wide(wide), inputs(in.inputs), table(*in.tiles.table),
         to_length(Real::all(in.fluid->to_length)), shears(in.fluid->shears)
     {
       UNROLLED (n, 4) heat[n] = static_cast<T>(in.fluid->heat * in.fluid->noise_weights[n]);
@@ -108,48 +108,70 @@ struct Pairing {
 
     HWY_INLINE void add(int i, const Run *run, const Run *end, std::uint32_t start, Sums &sums)
     {
-      const T *const inputs = in.inputs;
-      const bool reacts = !run->ghost;
-      Real mine[S::PARTS][INPUTS];
-      _Pragma("GCC unroll 2") for (int p = 0; p < S::PARTS; p++) UNROLLED (n, INPUTS) mine[p][n].v =
-          S::rows(inputs + (std::size_t{INPUTS} * i + n) * CLUSTER, p);
-      HWY_ALIGN Int<T> starts[CLUSTER];
-      UNROLLED (a, CLUSTER) starts[a] = pos[i].type[a] * in.tiles.table->ntypes;
+      Cluster own;
+      own.reacts = !run->ghost;
+      _Pragma("GCC unroll 2") for (int p = 0; p < S::PARTS; p++) UNROLLED (n, INPUTS)
+          own.inputs[p][n]
+              .v = S::rows(inputs + (std::size_t{INPUTS} * i + n) * CLUSTER, p);
+      UNROLLED (a, CLUSTER) own.starts[a] = pos[i].type[a] * in.tiles.table->ntypes;
 
-      while (this->fill(i, run, end, start)) {
-        if constexpr (is(FLUID_REACHING)) trim_to_reaches(in, i, INPUTS, batch);
-        if constexpr (is(FLUID_NOISY)) draw_noise(in, i, INPUTS, batch);
-        const Tile *const listed = batch.tiles;
-        for (std::uint64_t live = batch.live; live; live &= live - 1) {
-          const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live), j = listed[t].j;
-          const auto add_at = [&](int p) FUSE_INLINED {
-            Real theirs[INPUTS], members[MEMBERS];
-            UNROLLED (n, INPUTS)
-              theirs[n].v = S::columns(inputs + (INPUTS * j + n) * CLUSTER, p % S::SIDES);
-            table.fetch(hn::Add(S::rows(starts, p), S::columns(pos[j].type, p % S::SIDES)),
-                        members);
-            add_part(t, j, p, mine[p], theirs, members, reacts, sums);
-          };
-          // Unrolling all variants would take minutes to compile.
-          if constexpr (S::PARTS == 2 && TALLY == Tally::None) {
-            add_at(0);
-            add_at(1);
-          } else {
-            _Pragma("GCC unroll 1") for (int p = 0; p < S::PARTS; p++) add_at(p);
+      if constexpr (IS_CHEAP) {
+        const Tile *const listed = this->tiles;
+        for (; run < end; start = run++->end) {
+          const RowPositions<T> here(pos[i], in.tiles.shift[run->image]);
+          for (std::size_t t = start, last = run->end; t < last; t++)
+            add_tile(own, here, listed[t].j, listed[t].mask, t, sums);
+        }
+      } else {
+        while (this->fill(i, run, end, start)) {
+          if constexpr (is(FLUID_REACHING)) trim_to_reaches(in, i, INPUTS, batch);
+          if constexpr (is(FLUID_NOISY)) draw_noise(in, i, INPUTS, batch);
+          const Tile *const listed = batch.tiles;
+          for (std::uint64_t live = batch.live; live; live &= live - 1) {
+            const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
+            add_tile(own, this->moved[batch.image[t]], listed[t].j, batch.mask[t], t, sums);
           }
         }
       }
     }
 
    private:
-    HWY_INLINE void add_part(std::size_t t, std::size_t j, int p, const Real *mine,
-                             const Real *theirs, const Real *members, bool reacts, Sums &sums) const
+    // Such a formula costs less than finding out which tiles need it.
+    static constexpr bool IS_CHEAP = INPUTS == 1;
+
+    struct Cluster {
+      Real inputs[S::PARTS][INPUTS];
+      HWY_ALIGN Int<T> starts[CLUSTER];    // of its atoms' records
+      bool reacts;
+    };
+
+    // Unless the formula is cheap, `t` is the tile's place in the batch.
+    HWY_INLINE void add_tile(const Cluster &own, const RowPositions<T> &here, std::size_t j,
+                             unsigned mask, std::size_t t, Sums &sums) const
     {
+      // Unrolling all variants would take minutes to compile.
+      if constexpr (S::PARTS == 2 && TALLY == Tally::None) {
+        UNROLLED (p, 2) add_part(own, here, j, mask, t, p, sums);
+      } else {
+        _Pragma("GCC unroll 1") for (int p = 0; p < S::PARTS; p++)
+            add_part(own, here, j, mask, t, p, sums);
+      }
+    }
+
+    HWY_INLINE void add_part(const Cluster &own, const RowPositions<T> &here, std::size_t j,
+                             unsigned mask, std::size_t t, int p, Sums &sums) const
+    {
+      const Real *const mine = own.inputs[p];
+      Real theirs[INPUTS], members[MEMBERS];
+      UNROLLED (n, INPUTS)
+        theirs[n].v = S::columns(inputs + (INPUTS * j + n) * CLUSTER, p % S::SIDES);
+      table.fetch(hn::Add(S::rows(own.starts, p), S::columns(pos[j].type, p % S::SIDES)), members);
+
       typename S::V apart[3];
-      this->moved[batch.image[t]].separation(pos[j], p, apart);
-      const Real distance_sq{hn::Load(D(), batch.distance_sq[t] + p * S::W)};
-      auto active = S::mask_of(batch.mask[t], p);
-      if (!UNIFORM) active = hn::And(active, distance_sq < members[0]);
+      Real distance_sq{here.separation(pos[j], p, apart)};
+      if constexpr (!IS_CHEAP) distance_sq.v = hn::Load(D(), batch.distance_sq[t] + p * S::W);
+      auto active = S::mask_of(mask, p);
+      if (IS_CHEAP || !UNIFORM) active = hn::And(active, distance_sq < members[0]);
 
       typename All::Meeting m{};
       UNROLLED (k, 3) m.delta[k] = Real::IS_FLOAT ? Real{apart[k]} * to_length : Real{apart[k]};
@@ -171,7 +193,7 @@ struct Pairing {
       const auto add = [&](int row, Real at_i, Real at_j) FUSE_INLINED {
         sums.own[p][row] = hn::Add(sums.own[p][row], at_i.v);
         T *const to = back + row * WIDE<T>;
-        if (reacts) hn::Store(hn::Add(hn::Load(D(), to), at_j.v), D(), to);
+        if (own.reacts) hn::Store(hn::Add(hn::Load(D(), to), at_j.v), D(), to);
       };
       UNROLLED (n, SUMS) add(ANSWERS + n, kept(term.at_i[n]), kept(term.at_j[n]));
       if constexpr (is(FLUID_PUSHING)) {
@@ -199,6 +221,7 @@ struct Pairing {
     }
 
     T *const wide;
+    const T *const inputs;
     const Records<T, MEMBERS, UNIFORM> table;
     const Real to_length;
     const bool shears;

@@ -16,8 +16,7 @@ typedef kick_args foresee_args;
 
 FORMULA Particle foresee(Particle p, foresee_args a)
 {
-  const Particle later = kick(p, a);
-  UNROLLED (k, 3) p.own[FUSE_FIRST_WRITTEN_COLUMN + k] = later.v[k];
+  UNROLLED (k, 3) p.own[FUSE_FIRST_WRITTEN_COLUMN + k] = p.v[k] + a.dtf * p.inverse_mass * p.f[k];
   return p;
 }
 
