@@ -109,7 +109,14 @@ target_include_directories(misfit_MPI PRIVATE "${FUSE_LAMMPS_DIR}/src/STUBS")
 
 set(script_environment "FUSE_TEST_LMP=${FUSE_TEST_LAMMPS}/lmp" "FUSE_TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}"
                        "FUSE_TEST_LAMMPS_SOURCE=${FUSE_LAMMPS_DIR}" PYTHONDONTWRITEBYTECODE=1)
-foreach(script programs shocks compiled_in)
+foreach(model openmp openacc)
+  fuse_test_program(launcher_${model} ../examples/standalone/launcher.cpp)
+  target_include_directories(launcher_${model} PRIVATE ../lib)
+  target_compile_options(launcher_${model} PRIVATE -f${model})
+  target_link_options(launcher_${model} PRIVATE -f${model})
+endforeach()
+set_target_properties(launcher_openacc PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+foreach(script programs shocks standalone compiled_in)
   fuse_test(${script} ENV ${script_environment}
             COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py")
 endforeach()

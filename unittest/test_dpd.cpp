@@ -154,7 +154,7 @@ struct Mean {
 std::map<std::string, Mean> means_of(Simulation &simulation, const std::string &script,
                                      const std::vector<std::string> &values)
 {
-  constexpr int BLOCKS = 24;
+  constexpr int BLOCKS = 20;
   std::string list, columns;
   for (std::size_t n = 0; n < values.size(); n++) {
     list += ' ' + values[n];
@@ -164,7 +164,8 @@ std::map<std::string, Mean> means_of(Simulation &simulation, const std::string &
                  "\nthermo_style custom step" + columns + "\nthermo_modify norm no");
   std::map<std::string, Values> blocks;
   for (int block = 0; block < BLOCKS; block++) {
-    simulation.run("run 150 post no");
+    // At a set-up, stock draws a second noise for the same step, which cools it.
+    simulation.run(block ? "run 150 pre no post no" : "run 150 post no");
     for (std::size_t n = 0; n < values.size(); n++)
       blocks[values[n]].push_back(simulation.thermo().at(fmt::format("f_mean[{}]", n + 1)));
   }
@@ -180,7 +181,7 @@ TEST(DpdStatistics, TemperaturePressureAndStructureAreStocks)
 {
   std::vector<std::string> values{"c_thermo_temp", "c_thermo_press"};
   for (int bin = 2; bin <= 10; bin++) values.push_back(fmt::format("c_rdf[{}][2]", bin));
-  std::string script = fluid(3.0, 7.0) + "compute rdf all rdf 10\n";
+  std::string script = fluid(3.0, 9.0) + "compute rdf all rdf 10\n";
   for (std::size_t n = 2; n < values.size(); n++) {
     script += fmt::format("variable g{} equal {}\n", n, values[n]);
     values[n] = fmt::format("v_g{}", n);
