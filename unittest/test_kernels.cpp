@@ -148,8 +148,11 @@ struct CountingRuntime final : Runtime {
   }
   std::unique_ptr<Program> load(const std::string &binary) override
   {
+    struct Empty final : Program {
+      std::unique_ptr<Kernel> kernel(const std::string &) override { return nullptr; }
+    };
     loaded = binary;
-    return nullptr;
+    return std::make_unique<Empty>();
   }
   void finish() override {}
   std::unique_ptr<Transform> transform(const int *, int, std::size_t, bool) override

@@ -8,6 +8,7 @@
 #include <initializer_list>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace fuse::gpu {
 
@@ -47,7 +48,9 @@ enum class Shuffles { None, Cuda, NvidiaOpenCL, SubGroups };
 
 struct DeviceInfo {
   std::string name;
-  std::string identity;    // all that a compiled program depends on, apart from its source
+  // With the name and the source, these two are all that a compiled program depends on.
+  std::string identity;                // the driver, the compiler and the architecture
+  std::vector<std::string> options;    // of the compiler
   int processors = 1;
   Shuffles shuffles = Shuffles::None;
 };
