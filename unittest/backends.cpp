@@ -46,7 +46,7 @@ std::ostream &operator<<(std::ostream &out, const Backend &backend)
 std::vector<Backend> main_backends()
 {
   std::vector<Backend> all;
-  for (const char *device : {"cpu", "opencl", "cuda"})
+  for (const char *device : {"cpu", "opencl", "cuda", "hip"})
     for (const char *precision : {"mixed", "double"}) all.push_back({device, precision, "", 1});
   return all;
 }

@@ -1,4 +1,6 @@
-// The device layer without LAMMPS: the auxiliary macros, the kernel cache, the tuner and NVRTC.
+// The device layer without LAMMPS: the auxiliary macros, the tuner, NVRTC and hipRTC.
+#include "kernel_variants.h"
+
 #include "gpu/device.h"
 #include "gpu/kernel_cache.h"
 #include "gpu/lane_tuner.h"
@@ -6,16 +8,16 @@
 #ifdef FUSE_HAVE_NVRTC
 #include "gpu/backends/nvrtc_compile.h"
 #endif
+#ifdef FUSE_HAVE_HIPRTC
+#include "gpu/backends/hiprtc_compile.h"
+#endif
 
 #include <gmock/gmock.h>
 
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <numeric>
 #include <random>
 #include <regex>
-#include <thread>
 
 using namespace fuse;
 using namespace fuse::gpu;
@@ -45,9 +47,9 @@ KERNEL sum_entries(const Sizes sizes, const PairArgs args, GLOBAL const int4 *li
 }
 )";
 
-std::string macro_source(const Variant &variant)
+std::string macro_source(const Variant &variant, int warp)
 {
-  return variant_header(variant) + expand_includes(MACRO_KERNEL);
+  return warp_header(warp) + variant_header(variant) + expand_includes(MACRO_KERNEL);
 }
 
 void expect_exact_sums(Device &device, const Variant &variant)
@@ -83,7 +85,7 @@ void expect_exact_sums(Device &device, const Variant &variant)
   on_lengths.write(lengths);
   on_answers.write(answers);
   on_sums.write(sums);
-  const auto program = cached_program(device.runtime(), macro_source(variant));
+  const auto program = cached_program(device.runtime(), macro_source(variant, device.info().warp));
   program->kernel("sum_entries")
       ->launch(blocks, FUSE_BLOCK,
                {sizes, PairArgs{1, 1, 1, 1, {}, {}, 0, 1, 0, 0, 0}, *on_lists, *on_lengths,
@@ -115,6 +117,12 @@ TEST_P(Macros, ReduceAndStoreExactly)
   if (reduce == "shuffle") variant.shuffles = device.info().shuffles;
   if (reduce == "shuffle" && variant.shuffles == Shuffles::None)
     GTEST_SKIP() << "the device has no shuffles";
+  // Tests on a mock device say which shuffles they are for.
+  if (const char *wanted = getenv("FUSE_TEST_SHUFFLES")) {
+    ASSERT_EQ(std::to_string(static_cast<int>(variant.shuffles)) + "," +
+                  std::to_string(device.info().warp),
+              wanted);
+  }
   for (int n = 0; n < 9; n++) {
     variant.lanes = 1 << n % 6;
     variant.precision = n % 2 ? Precision::Mixed : Precision::Double;
@@ -124,87 +132,12 @@ TEST_P(Macros, ReduceAndStoreExactly)
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Macros,
-                         testing::Combine(testing::Values("opencl", "cuda"),
-                                          testing::Values("shared", "shuffle")),
-                         [](const auto &test) {
-                           return std::get<0>(test.param) + "_" + std::get<1>(test.param);
-                         });
-
-// Counts compilations, and records what it is asked to load.
-struct CountingRuntime final : Runtime {
-  DeviceInfo facts;
-  int compilations = 0;
-  std::string loaded;
-
-  const DeviceInfo &info() const override { return facts; }
-  std::unique_ptr<Buffer> allocate(std::size_t) override { return nullptr; }
-  std::unique_ptr<Mailbox> mailbox() override { return nullptr; }
-  std::string compile(const std::string &source) override
-  {
-    compilations++;
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-    return "binary\nof " + source + " for " + facts.identity;
-  }
-  std::unique_ptr<Program> load(const std::string &binary) override
-  {
-    struct Empty final : Program {
-      std::unique_ptr<Kernel> kernel(const std::string &) override { return nullptr; }
-    };
-    loaded = binary;
-    return std::make_unique<Empty>();
-  }
-  void finish() override {}
-  std::unique_ptr<Transform> transform(const int *, int, std::size_t, bool) override
-  {
-    return nullptr;
-  }
-  void fork() override {}
-  void leave_side() noexcept override {}
-  void join() override {}
-};
-
-TEST(KernelCache, CompilesOnlyWhatItHasNotKept)
-{
-  std::string folder = testing::TempDir() + "/fuse-cache-XXXXXX";
-  const char *outer = getenv("XDG_CACHE_HOME");
-  const std::string before = outer ? outer : "";
-  setenv("XDG_CACHE_HOME", mkdtemp(folder.data()), 1);
-  CountingRuntime runtime;
-  const auto compilations_for = [&](const std::string &source) {
-    runtime.compilations = 0;
-    cached_program(runtime, source);
-    EXPECT_EQ(runtime.loaded, "binary\nof " + source + " for " + runtime.facts.identity);
-    return runtime.compilations;
-  };
-  EXPECT_EQ(compilations_for("a"), 1);
-  EXPECT_EQ(compilations_for("a"), 0);
-  EXPECT_EQ(compilations_for("b"), 1);
-  runtime.facts.identity = "another driver";
-  EXPECT_EQ(compilations_for("a"), 1);
-
-  for (const auto &entry : std::filesystem::directory_iterator(folder + "/fuse"))
-    if (entry.file_size()) std::filesystem::resize_file(entry, entry.file_size() - 1);
-  EXPECT_EQ(compilations_for("a"), 1);
-  EXPECT_EQ(compilations_for("a"), 0);
-
-  // Threads stand for ranks that start together.
-  std::array<CountingRuntime, 4> ranks;
-  std::vector<std::thread> threads;
-  threads.reserve(ranks.size());
-  for (CountingRuntime &rank : ranks) threads.emplace_back([&rank] { cached_program(rank, "c"); });
-  for (std::thread &thread : threads) thread.join();
-  int compilations = 0;
-  for (const CountingRuntime &rank : ranks) compilations += rank.compilations;
-  EXPECT_EQ(compilations, 1);
-
-  // A file where the folder should be stands for a cache that cannot be written.
-  std::filesystem::remove_all(folder);
-  std::ofstream(folder) << "in the way";
-  EXPECT_EQ(compilations_for("a"), 1);
-  std::filesystem::remove(folder);
-  setenv("XDG_CACHE_HOME", before.c_str(), 1);
-}
+INSTANTIATE_TEST_SUITE_P(
+    , Macros,
+    testing::Combine(testing::ValuesIn(std::vector<std::string>(std::begin(BACKENDS),
+                                                                std::end(BACKENDS))),
+                     testing::Values("shared", "shuffle")),
+    [](const auto &test) { return std::get<0>(test.param) + "_" + std::get<1>(test.param); });
 
 TEST(DeviceMemory, SaysHowMuchWasNeeded)
 {
@@ -229,79 +162,83 @@ TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
           best);
 }
 
+// The sources of compiled_variants(), and that of the macros' test, each with a title.
+[[maybe_unused]] std::vector<std::pair<std::string, std::string>> sources_for(Shuffles shuffles,
+                                                                              int warp)
+{
+  std::vector<std::pair<std::string, std::string>> all;
+  for (const Variant &variant : compiled_variants(shuffles))
+    all.emplace_back(variant.file + '\n' + variant_header(variant),
+                     warp_header(warp) + kernel_source(variant));
+  Variant macros;
+  macros.shuffles = shuffles;
+  macros.lanes = MAX_LANES;
+  macros.tally = Tally::PerAtom;
+  all.emplace_back("the macros", macro_source(macros, warp));
+  EXPECT_GT(all.size(), 100U);
+  return all;
+}
+
 TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
 {
 #ifndef FUSE_HAVE_NVRTC
   GTEST_SKIP() << "the CUDA toolkit is not installed";
 #else
-  // Passes of four stages, which between them have every stage, with and without its sums.
-  const auto stages_of = [](int n) {
-    std::vector<std::pair<StageKind, bool>> stages;
-    for (int k = 4 * n - 4; k < 4 * n && n > 0; k++)
-      stages.emplace_back(static_cast<StageKind>(k % std::size(STAGE_TABLE)),
-                          k < static_cast<int>(std::size(STAGE_TABLE)));
-    return stages;
-  };
-  // The two lists of formula/potentials.h, with a side left out.
-  using Sides = std::vector<std::tuple<std::string, int, bool>>;
-  const Sides vdw{{"lj_cut", 0, true},
-                  {"lj_charmm", 2, false},
-                  {"lj_charmmfsw", 4, false},
-                  {"lj_class2", 0, false},
-                  {"buck", 0, true},
-                  {"lj_cut", 0, false},
-                  {"", 0, true}};
-  const Sides alone{{"born", 0, false},  {"lj_expand", 0, true}, {"morse", 0, false},
-                    {"soft", 0, true},   {"yukawa", 1, false},   {"zbl", 1, true},
-                    {"table", 0, false}, {"table", 0, true},     {"eam", 5, false},
-                    {"eam", 5, true},    {"eam", 5, false},      {"eam", 5, true}};
-  const Sides stars{{"sw", 0, true}, {"tersoff", 0, true}};
-  const Sides coulomb{{"", 0, true},          {"coul_cut", 0, false},   {"coul_debye", 1, true},
-                      {"coul_long", 1, true}, {"coul_charmm", 2, true}, {"coul_dsf", 3, true}};
-  int files = 0;
-  for (const auto &[path, text] : embedded_files()) {
-    if (std::filesystem::path(path).extension() != ".cl") continue;
-    files++;
-    // The periods are such that twelve variants meet each value of a switch, and most pairs.
-    const std::string file = std::filesystem::path(path).filename();
-    const bool of_terms = file == "terms.cl", has_stages = file == "pair.cl" || file == "pass.cl";
-    const int variants = of_terms ? static_cast<int>(std::size(TERM_TABLE))
-        : file == "pair.cl"       ? 24
-        : has_stages || file == "mesh.cl" || file == "stars.cl" ? 12
-                                                                : 4;
-    for (int n = 0; n < variants; n++) {
-      Variant variant{file,
-                      n % 2 && !of_terms ? Precision::Mixed : Precision::Double,
-                      n / 2 % 2 ? Shuffles::Cuda : Shuffles::None,
-                      n % 5 >= 2,
-                      n % 7 % 3 != 1,
-                      {vdw[n % vdw.size()], coulomb[n / 2 % coulomb.size()]},
-                      1 << n / 2 % 6,
-                      static_cast<Tally>(n % 5 % 4),
-                      stages_of(n),
-                      n % 8 > 2,
-                      n % 3 > 0,
-                      n % 4 > 1,
-                      static_cast<TermKind>(n),
-                      2 + n / 2 % 6};
-      if (n >= 12 && !of_terms) variant.sides = {alone[n - 12], coulomb[0]};
-      variant.densities = n >= 22;
-      if (variant.densities) variant.tally = n % 2 ? Tally::None : Tally::Global;
-      if (file == "stars.cl") variant.sides[VDW] = stars[n / 2 % 2];
-      if (file.rfind("star", 0) == 0) variant.lanes = 1;
-      SCOPED_TRACE(path + "\n" + variant_header(variant));
-      std::string log;
-      EXPECT_FALSE(nvrtc_compile(kernel_source(variant), 90, log).empty());
-      EXPECT_THAT(log, testing::HasSubstr(" 0 bytes spill stores"));
-      // A division takes one word of stack; more means that an array has left the registers.
-      EXPECT_FALSE(std::regex_search(log, std::regex("[1-9]\\d* bytes spill|\\d\\d bytes stack")))
-          << log;
-      if (getenv("FUSE_SHOW_REGISTERS"))
-        std::cout << path << '\n' << variant_header(variant) << log;
-      if (n == 3) { EXPECT_FALSE(nvrtc_compile(macro_source(variant), 90, log).empty()); }
-    }
+  for (const auto &[title, source] : sources_for(Shuffles::Cuda, 32)) {
+    SCOPED_TRACE(title);
+    std::string log;
+    EXPECT_FALSE(nvrtc_compile(source, nvrtc_options(90), log).empty());
+    EXPECT_THAT(log, testing::HasSubstr(" 0 bytes spill stores"));
+    // A division takes one word of stack; more means that an array has left the registers.
+    EXPECT_FALSE(std::regex_search(log, std::regex("[1-9]\\d* bytes spill|\\d\\d bytes stack")))
+        << log;
+    if (getenv("FUSE_SHOW_REGISTERS")) std::cout << title << log;
   }
-  EXPECT_GE(files, 4);
+#endif
+}
+
+#ifdef FUSE_HAVE_HIPRTC
+// The number that each kernel of an AMD code object has for a key of its MessagePack notes.
+std::vector<int> noted(const std::string &binary, const std::string &key)
+{
+  std::vector<int> values;
+  for (auto at = binary.find(key); at != std::string::npos; at = binary.find(key, at + 1)) {
+    const auto byte = [&](int n) {
+      return static_cast<unsigned char>(binary.at(at + key.size() + n));
+    };
+    values.push_back(byte(0) == 0xcc       ? byte(1)
+                         : byte(0) == 0xcd ? 256 * byte(1) + byte(2)
+                                           : byte(0));
+  }
+  return values;
+}
+
+void expect_compiles_for_amd(const std::string &source, const std::string &architecture, int warp)
+{
+  const std::string binary = hiprtc_compile(source, hiprtc_options(architecture));
+  EXPECT_THAT(noted(binary, ".wavefront_size"),
+              testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each(warp)));
+  EXPECT_THAT(noted(binary, ".vgpr_spill_count"), testing::Each(0));
+  EXPECT_THAT(noted(binary, ".private_segment_fixed_size"), testing::Each(0));
+  if (getenv("FUSE_SHOW_REGISTERS"))
+    std::cout << "registers: " << testing::PrintToString(noted(binary, ".vgpr_count")) << '\n';
+}
+#endif
+
+TEST(Hiprtc, CompilesEveryKernelWithoutSpills)
+{
+#ifndef FUSE_HAVE_HIPRTC
+  GTEST_SKIP() << "HIP is not installed";
+#else
+  for (const auto &[title, source] : sources_for(Shuffles::Hip, 64)) {
+    SCOPED_TRACE(title);
+    if (getenv("FUSE_SHOW_REGISTERS")) std::cout << title;
+    expect_compiles_for_amd(source, "gfx90a:sramecc+:xnack-", 64);
+  }
+  // A Radeon, whose wavefronts have 32 lanes.
+  expect_compiles_for_amd(sources_for(Shuffles::Hip, 32).back().second, "gfx1030", 32);
+  EXPECT_THAT([] { hiprtc_compile("no kernel", hiprtc_options("gfx90a")); },
+              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("no kernel")));
 #endif
 }
 

@@ -3,11 +3,31 @@
 #include "gpu/kernel_cache.h"
 
 namespace fuse::gpu {
+namespace {
+
+std::unique_ptr<Program> build(Runtime &runtime, const Variant &variant)
+{
+  return cached_program(runtime, warp_header(runtime.info().warp) + kernel_source(variant));
+}
+
+}    // namespace
+
+std::string warp_header(int warp)
+{
+  return "#define DEVICE_WARP " + std::to_string(warp) + '\n';
+}
+
+void try_compiler(Runtime &runtime)
+{
+  Variant smallest;
+  smallest.file = "halo.cl";
+  build(runtime, smallest);
+}
 
 Kernel &Device::kernel(const Variant &variant, const std::string &name)
 {
   Built &built = programs[variant];
-  if (!built.program) built.program = cached_program(*api, kernel_source(variant));
+  if (!built.program) built.program = build(*api, variant);
   std::unique_ptr<Kernel> &found = built.kernels[name];
   if (!found) found = built.program->kernel(name);
   return *found;

@@ -17,6 +17,12 @@ constexpr std::size_t blocks_for(std::size_t threads)
   return (threads + FUSE_BLOCK - 1) / FUSE_BLOCK;
 }
 
+// The line that goes ahead of a kernel's source, for a device with this DeviceInfo::warp.
+std::string warp_header(int warp);
+
+// Throws unless the device builds and loads a small program.
+void try_compiler(Runtime &runtime);
+
 // A runtime with the programs built on it so far.
 class Device {
  public:

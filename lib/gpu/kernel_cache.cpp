@@ -25,9 +25,8 @@ std::unique_ptr<Program> kept_program(Runtime &runtime, const std::string &key)
 std::unique_ptr<Program> cached_program(Runtime &runtime, const std::string &source)
 {
   const DeviceInfo &info = runtime.info();
-  std::string key = info.name + '\n' + info.identity + '\n';
-  for (const std::string &option : info.options) key += option + ' ';
-  key += '\n' + source;
+  const std::string key =
+      info.name + '\n' + info.identity + '\n' + info.option_line() + '\n' + source;
 
   if (auto program = kept_program(runtime, key)) return program;
   const CacheClaim claim(KIND, key);

@@ -44,15 +44,23 @@ class Program {
 };
 
 // How a device exchanges values between the threads of a warp; see kernels/dialect.h.
-enum class Shuffles { None, Cuda, NvidiaOpenCL, SubGroups };
+enum class Shuffles { None, Cuda, NvidiaOpenCL, IntelSubGroups, KhronosSubGroups, Hip };
 
 struct DeviceInfo {
   std::string name;
   // With the name and the source, these two are all that a compiled program depends on.
-  std::string identity;                // the driver, the compiler and the architecture
+  std::string identity;                // the versions of the driver and the compiler
   std::vector<std::string> options;    // of the compiler
   int processors = 1;
   Shuffles shuffles = Shuffles::None;
+  int warp = 0;    // its threads; 0 if there is none, or if the compiler chooses for each kernel
+
+  std::string option_line() const
+  {
+    std::string line;
+    for (const std::string &option : options) line += option + ' ';
+    return line;
+  }
 };
 
 // Pinned host memory, for copies that go on beside later launches.
@@ -102,7 +110,9 @@ struct DeviceChoice {
   bool gpu_only = false;    // pass over OpenCL devices that are CPUs
 };
 
-// `backend` is "cuda" or "opencl".
+// In the order that `auto` tries them.
+inline constexpr const char *BACKENDS[] = {"cuda", "hip", "opencl"};
+
 std::unique_ptr<Runtime> open_runtime(const std::string &backend, const DeviceChoice &choice);
 
 // Whether the kernel has a GPU driver at all. Asking is free, while starting an OpenCL platform

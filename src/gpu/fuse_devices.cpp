@@ -5,15 +5,17 @@
 #include "error.h"
 #include "fuse_collectives.h"
 #include "fuse_settings.h"
+#include "gpu/device.h"
 #include "gpu/gpu_engine.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 using namespace LAMMPS_NS;
 
 namespace {
 
-constexpr const char *BACKENDS[] = {"cuda", "opencl"};
+using fuse::gpu::BACKENDS;
 
 // Why `attempt` failed on the first rank where it did, or nothing.
 template <class Attempt> std::string first_failure(LAMMPS *lmp, Attempt attempt)
@@ -30,9 +32,16 @@ template <class Attempt> std::string first_failure(LAMMPS *lmp, Attempt attempt)
   return fuse_text_of_rank(first, why, lmp);
 }
 
+// A compiler's log can fill pages.
+std::string in_one_line(std::string text)
+{
+  constexpr std::size_t LONGEST = 300;
+  std::replace(text.begin(), text.end(), '\n', ' ');
+  return text.size() > LONGEST ? text.substr(0, LONGEST) + "..." : text;
+}
+
 std::string why_absent(const std::string &device, int rank_on_node, LAMMPS *lmp)
 {
-  if (device == "hip") return "FUSE has no HIP back end";
   return first_failure(lmp, [&] { fuse::gpu::open_runtime(device, {rank_on_node, false}); });
 }
 
@@ -73,12 +82,14 @@ FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on
   for (const std::string backend : BACKENDS) {
     if (!has_driver && settings.device != backend) continue;
     const std::string why = first_failure(lmp, [&] {
-      made.engine = fuse::make_gpu_engine(
-          fuse::gpu::open_runtime(backend, {rank_on_node, automatic}), options);
+      auto runtime = fuse::gpu::open_runtime(backend, {rank_on_node, automatic});
+      // A driver also lists GPUs that its compiler does not know, such as new built-in ones.
+      if (automatic) fuse::gpu::try_compiler(*runtime);
+      made.engine = fuse::make_gpu_engine(std::move(runtime), options);
     });
     if (why.empty()) return {std::move(made.engine), backend, {}};
     if (!automatic) stop_for_device(backend, why, rank_on_node, lmp);
-    made.passed_over += (made.passed_over.empty() ? "" : "; ") + backend + ": " + why;
+    made.passed_over += (made.passed_over.empty() ? "" : "; ") + backend + ": " + in_one_line(why);
   }
   return {fuse::make_cpu_engine(lmp->comm->nthreads, settings.simd, options.cells), "cpu",
           made.passed_over};

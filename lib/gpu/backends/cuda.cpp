@@ -1,5 +1,4 @@
-// The CUDA module. Geryon finds the device and moves the data. Programs are handled here, because
-// Geryon neither compiles nor unloads them.
+// The CUDA module.
 #define UCL_NO_EXIT
 
 #include <nvd_macros.h>
@@ -28,95 +27,40 @@ void check(CUresult status, const char *call)
 
 namespace ucl = ucl_cudadr;
 
-#include "gpu/backends/geryon_runtime.h"
+namespace fuse::gpu::api {
+using Status = CUresult;
+using Address = CUdeviceptr;
+using Event = CUevent;
+using Function = CUfunction;
+using Module = CUmodule;
+using Stream = CUstream;
+constexpr const char *NAME = "CUDA";
+constexpr unsigned UNTIMED = CU_EVENT_DISABLE_TIMING, NON_BLOCKING = CU_STREAM_NON_BLOCKING;
+constexpr auto load_module = cuModuleLoadData;
+constexpr auto unload_module = cuModuleUnload;
+constexpr auto get_function = cuModuleGetFunction;
+constexpr auto launch_kernel = cuLaunchKernel;
+constexpr auto copy_to_host = cuMemcpyDtoHAsync;
+constexpr auto copy_to_device = cuMemcpyHtoDAsync;
+constexpr auto create_event = cuEventCreate;
+constexpr auto destroy_event = cuEventDestroy;
+constexpr auto record_event = cuEventRecord;
+constexpr auto wait_for_event = cuEventSynchronize;
+constexpr auto get_priorities = cuCtxGetStreamPriorityRange;
+constexpr auto create_stream = cuStreamCreateWithPriority;
+constexpr auto destroy_stream = cuStreamDestroy;
+constexpr auto queue_wait = cuStreamWaitEvent;
+}    // namespace fuse::gpu::api
+
 #include "gpu/backends/nvrtc_compile.h"
+#include "gpu/backends/stream_runtime.h"
 
 #include <cufft.h>
 
 #include <cmath>
-#include <utility>
-#include <vector>
 
 namespace fuse::gpu {
 namespace {
-
-class CudaKernel final : public Kernel {
- public:
-  CudaKernel(CUfunction function, const CUstream &stream) : function(function), stream(stream) {}
-
-  void launch(std::size_t blocks, int block_size,
-              std::initializer_list<Argument> arguments) override
-  {
-    values.clear();
-    for (const Argument &argument : arguments) values.push_back(const_cast<void *>(argument.value));
-    CU_SAFE_CALL(cuLaunchKernel(function, blocks, 1, 1, block_size, 1, 1, 0, stream, values.data(),
-                                nullptr));
-  }
-
- private:
-  CUfunction function;
-  const CUstream &stream;    // the runtime's current one
-  std::vector<void *> values;
-};
-
-class CudaProgram final : public Program {
- public:
-  CudaProgram(const std::string &binary, const CUstream &stream) : stream(stream)
-  {
-    CU_SAFE_CALL(cuModuleLoadData(&module, binary.c_str()));
-  }
-  CudaProgram(const CudaProgram &) = delete;
-  CudaProgram &operator=(const CudaProgram &) = delete;
-  ~CudaProgram() override { cuModuleUnload(module); }
-
-  std::unique_ptr<Kernel> kernel(const std::string &name) override
-  {
-    CUfunction function = nullptr;
-    CU_SAFE_CALL(cuModuleGetFunction(&function, module, name.c_str()));
-    return std::make_unique<CudaKernel>(function, stream);
-  }
-
- private:
-  CUmodule module = nullptr;
-  const CUstream &stream;    // the runtime's current one
-};
-
-class CudaMailbox final : public GeryonMailbox {
- public:
-  explicit CudaMailbox(ucl::UCL_Device &device) : GeryonMailbox(device)
-  {
-    CU_SAFE_CALL(cuEventCreate(&arrived, CU_EVENT_DISABLE_TIMING));
-  }
-  CudaMailbox(const CudaMailbox &) = delete;
-  CudaMailbox &operator=(const CudaMailbox &) = delete;
-  ~CudaMailbox() override { cuEventDestroy(arrived); }
-
-  void post(const Buffer &from, std::size_t bytes) override
-  {
-    if (bytes)
-      CU_SAFE_CALL(cuMemcpyDtoHAsync(room_for(bytes), address_of(from), bytes, device.cq()));
-    CU_SAFE_CALL(cuEventRecord(arrived, device.cq()));
-  }
-
-  void send(const Buffer &to, std::size_t bytes) override
-  {
-    if (bytes) CU_SAFE_CALL(cuMemcpyHtoDAsync(address_of(to), memory.begin(), bytes, device.cq()));
-  }
-
-  const void *collect() override
-  {
-    CU_SAFE_CALL(cuEventSynchronize(arrived));
-    return room_for(0);
-  }
-
- private:
-  static CUdeviceptr address_of(const Buffer &buffer)
-  {
-    return *static_cast<const CUdeviceptr *>(buffer.handle());
-  }
-
-  CUevent arrived = nullptr;
-};
 
 class CudaTransform final : public Transform {
  public:
@@ -159,12 +103,11 @@ class CudaTransform final : public Transform {
   cufftHandle plan = 0;
 };
 
-class CudaRuntime final : public GeryonRuntime {
+class CudaRuntime final : public StreamRuntime {
  public:
   explicit CudaRuntime(const DeviceChoice &choice)
   {
-    if (device.num_devices() == 0) throw std::runtime_error("no CUDA device was found");
-    const int number = choice.rank_on_node % device.num_devices();
+    const int number = number_for(choice);
     // When Geryon closes a device, it goes back to the context that it found. That has to be this
     // one, since another engine may live on. It is kept for the process, as making it is slow.
     CUdevice handle = 0;
@@ -172,32 +115,19 @@ class CudaRuntime final : public GeryonRuntime {
     CU_SAFE_CALL(cuDeviceGet(&handle, number));
     CU_SAFE_CALL(cuDevicePrimaryCtxRetain(&primary, handle));
     CU_SAFE_CALL(cuCtxSetCurrent(primary));
-    select(number);
-    capability = static_cast<int>(std::lround(10.0 * device.arch()));
-    facts.identity = nvrtc_version() + " sm_" + std::to_string(capability);
+    open(number);
+    int driver = 0;
+    CU_SAFE_CALL(cuDriverGetVersion(&driver));
+    facts.identity = nvrtc_version() + ", driver " + std::to_string(driver);
+    facts.options = nvrtc_options(static_cast<int>(std::lround(10.0 * device.arch())));
     facts.shuffles = Shuffles::Cuda;
-
-    // Geryon's streams wait for its main one. The side's short kernels go ahead of the pair kernel.
-    int lowest = 0, highest = 0;
-    CUevent event = nullptr;
-    CU_SAFE_CALL(cuCtxGetStreamPriorityRange(&lowest, &highest));
-    CU_SAFE_CALL(cuStreamCreateWithPriority(&current, CU_STREAM_NON_BLOCKING, highest));
-    side.reset(std::exchange(current, device.cq()));
-    CU_SAFE_CALL(cuEventCreate(&event, CU_EVENT_DISABLE_TIMING));
-    reached.reset(event);
+    facts.warp = 32;
   }
-
-  std::unique_ptr<Mailbox> mailbox() override { return std::make_unique<CudaMailbox>(device); }
 
   std::string compile(const std::string &source) override
   {
     std::string log;
-    return nvrtc_compile(source, capability, log);
-  }
-
-  std::unique_ptr<Program> load(const std::string &binary) override
-  {
-    return std::make_unique<CudaProgram>(binary, current);
+    return nvrtc_compile(source, facts.options, log);
   }
 
   std::unique_ptr<Transform> transform(const int *count, int batch, std::size_t real_size,
@@ -206,25 +136,6 @@ class CudaRuntime final : public GeryonRuntime {
     return std::make_unique<CudaTransform>(count, batch, real_size == sizeof(float), forward,
                                            side.get());
   }
-  void fork() override
-  {
-    wait_for(device.cq(), side.get());
-    current = side.get();
-  }
-  void leave_side() noexcept override { current = device.cq(); }
-  void join() override { wait_for(side.get(), device.cq()); }
-
- private:
-  void wait_for(CUstream first, CUstream then)
-  {
-    CU_SAFE_CALL(cuEventRecord(reached.get(), first));
-    CU_SAFE_CALL(cuStreamWaitEvent(then, reached.get(), 0));
-  }
-
-  int capability = 0;
-  CUstream current = nullptr;
-  std::unique_ptr<CUstream_st, CUresult (*)(CUstream)> side{nullptr, cuStreamDestroy};
-  std::unique_ptr<CUevent_st, CUresult (*)(CUevent)> reached{nullptr, cuEventDestroy};
 };
 
 }    // namespace

@@ -9,8 +9,12 @@
 #include <new>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 
 namespace fuse::gpu {
+
+template <class Handle, class Status = int>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Status (*)(Handle)>;
 
 class GeryonBuffer final : public Buffer {
  public:

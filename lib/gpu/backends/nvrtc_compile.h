@@ -3,10 +3,11 @@
 
 // NVRTC needs no driver, so this part of the CUDA module is also tested where there is no GPU.
 
+#include "gpu/backends/rtc_compile.h"
+
 #include <nvrtc.h>
 
 #include <algorithm>
-#include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -25,9 +26,9 @@ inline std::string nvrtc_version()
   return "NVRTC " + std::to_string(major) + "." + std::to_string(minor);
 }
 
-// Machine code for a compute capability such as 90. For a GPU newer than the toolkit, it is PTX,
-// which the driver finishes. The log has each kernel's registers and spills.
-inline std::string nvrtc_compile(const std::string &source, int capability, std::string &log)
+// For a compute capability such as 90. For a GPU newer than the toolkit, they ask for PTX, which
+// the driver finishes.
+inline std::vector<std::string> nvrtc_options(int capability)
 {
   int count = 0;
   check_nvrtc(nvrtcGetNumSupportedArchs(&count));
@@ -37,25 +38,21 @@ inline std::string nvrtc_compile(const std::string &source, int capability, std:
   if (newer == known.begin()) throw std::runtime_error("the GPU is too old for " + nvrtc_version());
   const bool native = newer[-1] == capability;
   const std::string target = (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(newer[-1]);
+  // The last two touch only float: division to 2 ulp, with no slow path for denormals.
+  return {target, "-std=c++17", "-w", "--ptxas-options=-v", "--prec-div=false", "--ftz=true"};
+}
 
-  nvrtcProgram program = nullptr;
-  check_nvrtc(nvrtcCreateProgram(&program, source.c_str(), "fuse.cu", 0, nullptr, nullptr));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
-                                                                            nvrtcDestroyProgram);
-  const auto fetch = [&](auto get_size, auto get) {
-    std::size_t size = 0;
-    check_nvrtc(get_size(program, &size));
-    std::string text(size, '\0');
-    check_nvrtc(get(program, text.data()));
-    return text;
-  };
-  // The last two options touch only float: division to 2 ulp, with no slow path for denormals.
-  const char *options[] = {target.c_str(),       "-std=c++17",       "-w",
-                           "--ptxas-options=-v", "--prec-div=false", "--ftz=true"};
-  const nvrtcResult status = nvrtcCompileProgram(program, std::size(options), options);
-  log = fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
-  if (status != NVRTC_SUCCESS) throw std::runtime_error("a kernel failed to compile:\n" + log);
-  return native ? fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN) : fetch(nvrtcGetPTXSize, nvrtcGetPTX);
+// The log has each kernel's registers and spills.
+inline std::string nvrtc_compile(const std::string &source, const std::vector<std::string> &options,
+                                 std::string &log)
+{
+  const bool native = options.front().rfind("-arch=sm_", 0) == 0;
+  const Rtc<nvrtcProgram, nvrtcResult> nvrtc{
+      nvrtcGetErrorString,
+      nvrtcDestroyProgram,
+      {nvrtcGetProgramLogSize, nvrtcGetProgramLog},
+      {native ? nvrtcGetCUBINSize : nvrtcGetPTXSize, native ? nvrtcGetCUBIN : nvrtcGetPTX}};
+  return nvrtc.compile(nvrtcCreateProgram, nvrtcCompileProgram, source, options, log);
 }
 
 }    // namespace fuse::gpu

@@ -32,20 +32,19 @@ void check(cl_int status, const char *call)
 namespace ucl = ucl_opencl;
 
 #include "gpu/backends/geryon_runtime.h"
+#include "gpu/backends/llvm_clash.h"
 
 #define VKFFT_BACKEND 3
-#include <vkFFT.h>
+#include "gpu/backends/vkfft_transform.h"
+
+#include <CL/cl_ext.h>
 
 #include <algorithm>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace fuse::gpu {
 namespace {
-
-template <class Handle>
-using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
 // The text that an OpenCL query returns; `ask` takes the size, the buffer and the size's address.
 template <class Ask> std::string text_of(Ask ask)
@@ -145,84 +144,46 @@ class OpenCLMailbox final : public GeryonMailbox {
 
 constexpr int SIDE_QUEUE = 1;
 
-class OpenCLTransform final : public Transform {
+class OpenCLTransform final : public VkfftTransform<cl_mem> {
  public:
   OpenCLTransform(ucl::UCL_Device &device, const int *count, int batch, std::size_t real_size,
                   bool forward) :
-      device(device),
-      direction(forward ? -1 : 1),
-      bytes(2 * real_size * (count[0] / 2 + 1) * count[1] * count[2] * batch)
+      device(device)
   {
     VkFFTConfiguration wanted{};
-    wanted.FFTdim = 3;
-    std::copy_n(count, 3, wanted.size);
-    wanted.numberBatches = batch;
-    wanted.performR2C = 1;
-    wanted.doublePrecision = real_size == sizeof(double);
-    // The devices' own fast sines are too coarse.
-    wanted.useLUT = 1;
-    wanted.makeForwardPlanOnly = forward;
-    wanted.makeInversePlanOnly = !forward;
     wanted.device = &device.cl_device();
     wanted.context = &device.context();
-    wanted.bufferSize = &bytes;
-    check_fft(initializeVkFFT(&plan, wanted));
+    make_plan(wanted, count, batch, real_size, forward);
   }
-  OpenCLTransform(const OpenCLTransform &) = delete;
-  OpenCLTransform &operator=(const OpenCLTransform &) = delete;
-  ~OpenCLTransform() override { deleteVkFFT(&plan); }
 
   void run(const Buffer &values) override
   {
-    memory = *static_cast<const cl_mem *>(values.handle());
     VkFFTLaunchParams launch{};
     launch.commandQueue = &device.cq(SIDE_QUEUE);
-    launch.buffer = &memory;
-    check_fft(VkFFTAppend(&plan, direction, &launch));
+    append(launch, values);
     CL_SAFE_CALL(clFlush(device.cq(SIDE_QUEUE)));
   }
 
  private:
-  static void check_fft(VkFFTResult status)
-  {
-    if (status != VKFFT_SUCCESS) throw std::runtime_error("VkFFT error " + std::to_string(status));
-  }
-
   ucl::UCL_Device &device;
-  const int direction;
-  // VkFFT keeps the addresses of these two.
-  std::uint64_t bytes;
-  cl_mem memory = nullptr;
-  VkFFTApplication plan{};
 };
 
 class OpenCLRuntime final : public GeryonRuntime {
  public:
   explicit OpenCLRuntime(const DeviceChoice &choice)
   {
-    std::vector<std::pair<int, int>> gpus, others;
-    for (int platform = 0; platform < device.num_platforms(); platform++) {
-      device.set_platform(platform);
-      for (int n = 0; n < device.num_devices(); n++)
-        if (device.double_precision(n))
-          (device.device_type(n) == UCL_GPU ? gpus : others).emplace_back(platform, n);
-    }
-    const auto &usable = gpus.empty() && !choice.gpu_only ? others : gpus;
-    if (usable.empty())
-      throw std::runtime_error("no OpenCL device with double precision was found");
-    const auto [platform, number] = usable[choice.rank_on_node % usable.size()];
+    const auto [platform, number] = choose(choice);
     device.set_platform(platform);
     select(number);
+    if (!has("cl_khr_int64_base_atomics"))
+      throw std::runtime_error(facts.name + " has no 64-bit atomics");
     device.push_command_queue();
     current = device.cq();
 
-    facts.identity = device.platform_name() + " " + facts.name + " " + ask(CL_DRIVER_VERSION);
-    const std::string extensions = ask(CL_DEVICE_EXTENSIONS);
-    const auto has = [&](const char *name) { return extensions.find(name) != std::string::npos; };
-    if (has("cl_nv_device_attribute_query"))
-      facts.shuffles = Shuffles::NvidiaOpenCL;
-    else if (has("cl_intel_required_subgroup_size") && has("cl_intel_subgroups"))
-      facts.shuffles = Shuffles::SubGroups;
+    facts.identity = device.platform_name() + ", " + ask(CL_DEVICE_VERSION) + ", driver " +
+        ask(CL_DRIVER_VERSION);
+    facts.options = {"-w"};
+    find_shuffles();
   }
 
   std::unique_ptr<Mailbox> mailbox() override { return std::make_unique<OpenCLMailbox>(device); }
@@ -269,6 +230,63 @@ class OpenCLRuntime final : public GeryonRuntime {
  private:
   cl_command_queue current = nullptr;
 
+  // The numbers of a platform and of a device on it.
+  std::pair<int, int> choose(const DeviceChoice &choice)
+  {
+    std::vector<std::pair<int, int>> gpus, others;
+    std::string unfit;
+    for (int platform = 0; platform < device.num_platforms(); platform++) {
+      device.set_platform(platform);
+      for (int n = 0; n < device.num_devices(); n++) {
+        const bool is_gpu = device.device_type(n) == UCL_GPU;
+        const char *flaw = !device.double_precision(n)
+            ? " has no double precision, which mixed precision needs too"
+            : choice.gpu_only && !is_gpu ? " is not a GPU"
+                                         : nullptr;
+        if (flaw)
+          unfit += (unfit.empty() ? "" : ", and ") + device.name(n) + flaw;
+        else
+          (is_gpu ? gpus : others).emplace_back(platform, n);
+      }
+    }
+    const auto &usable = gpus.empty() ? others : gpus;
+    if (usable.empty())
+      throw std::runtime_error(unfit.empty() ? "no OpenCL device was found"
+                                             : "no OpenCL device is fit: " + unfit);
+    return usable[choice.rank_on_node % usable.size()];
+  }
+
+  // The widest that a kernel can ask for, up to 64, or else 0.
+  int intel_width()
+  {
+    if (!has("cl_intel_subgroups") || !has("cl_intel_required_subgroup_size")) return 0;
+    std::size_t bytes = 0;
+    CL_SAFE_CALL(
+        clGetDeviceInfo(device.cl_device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL, 0, nullptr, &bytes));
+    std::vector<std::size_t> widths(bytes / sizeof(std::size_t));
+    CL_SAFE_CALL(clGetDeviceInfo(device.cl_device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes,
+                                 widths.data(), nullptr));
+    for (int width = 64; width > 1; width /= 2)
+      if (std::count(widths.begin(), widths.end(), width)) return width;
+    return 0;
+  }
+
+  void find_shuffles()
+  {
+    const int version = device.cl_device_version();
+    if (has("cl_nv_device_attribute_query")) {
+      facts.shuffles = Shuffles::NvidiaOpenCL;
+      facts.warp = 32;
+    } else if (const int width = intel_width()) {
+      facts.shuffles = Shuffles::IntelSubGroups;
+      facts.warp = width;
+    } else if (has("cl_khr_subgroup_shuffle") && version >= 200) {
+      facts.shuffles = Shuffles::KhronosSubGroups;
+      // The default, OpenCL C 1.2, has no sub-groups.
+      facts.options.emplace_back(version >= 300 ? "-cl-std=CL3.0" : "-cl-std=CL2.0");
+    }
+  }
+
   static void wait_for(cl_command_queue first, cl_command_queue then)
   {
     cl_event reached = nullptr;
@@ -284,11 +302,17 @@ class OpenCLRuntime final : public GeryonRuntime {
         [&](auto... rest) { return clGetDeviceInfo(device.cl_device(), what, rest...); });
   }
 
+  bool has(const std::string &extension)
+  {
+    return (' ' + ask(CL_DEVICE_EXTENSIONS) + ' ').find(' ' + extension + ' ') != std::string::npos;
+  }
+
   Owned<cl_program> build(cl_program made, const cl_int &status)
   {
     check(status, "clCreateProgram");
     Owned<cl_program> program(made, clReleaseProgram);
-    if (clBuildProgram(made, 1, &device.cl_device(), "-w", nullptr, nullptr) != CL_SUCCESS)
+    if (clBuildProgram(made, 1, &device.cl_device(), facts.option_line().c_str(), nullptr,
+                       nullptr) != CL_SUCCESS)
       throw std::runtime_error("a kernel failed to compile:\n" + text_of([&](auto... rest) {
                                  return clGetProgramBuildInfo(made, device.cl_device(),
                                                               CL_PROGRAM_BUILD_LOG, rest...);
@@ -302,5 +326,7 @@ class OpenCLRuntime final : public GeryonRuntime {
 
 fuse::gpu::Runtime *fuse_open_runtime(const fuse::gpu::DeviceChoice &choice)
 {
+  if (fuse::gpu::has_debians_hip_compiler())
+    throw std::runtime_error("OpenCL cannot start in a process that has used HIP 5.2");
   return new fuse::gpu::OpenCLRuntime(choice);
 }

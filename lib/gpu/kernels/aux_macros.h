@@ -52,33 +52,26 @@ SHARED Position neighbor_at(GLOBAL const Position *positions, GLOBAL const Posit
 // Memory for the reductions. OpenCL wants it declared in the kernel's outermost scope.
 #define declare_scratch(scratch) LOCAL double scratch[FUSE_BLOCK]
 
-// Leaves the sum over `width` neighboring threads in the first of them. The order is fixed.
-#if SHUFFLES
-#define sum_threads(type, value, width, scratch) \
-  for (int offset = (width) / 2; offset > 0; offset /= 2) value += shuffle_##type(value, offset)
-#else
-#define sum_threads(type, value, width, scratch)                                               \
-  if ((width) > 1) {                                                                           \
-    (scratch)[THREAD] = value;                                                                 \
-    BARRIER();                                                                                 \
-    if (THREAD % (width) == 0)                                                                 \
-      for (int other = 1; other < (width); other++) value += (type) (scratch)[THREAD + other]; \
-    BARRIER();                                                                                 \
-  }
-#endif
+// Leaves the sum over `width` neighboring threads in the first of them: by shuffles within a warp,
+// and then in shared memory if there are several. The order is fixed.
+#define sum_threads(type, value, width, scratch)                                      \
+  do {                                                                                \
+    for (int offset = ((width) < WARP ? (width) : WARP) / 2; offset > 0; offset /= 2) \
+      value += shuffle_##type(value, offset);                                         \
+    if ((width) > 1 && (width) > WARP) {                                              \
+      if (THREAD % WARP == 0) (scratch)[THREAD / WARP] = value;                       \
+      BARRIER();                                                                      \
+      if (THREAD % (width) == 0)                                                      \
+        for (int other = 1; other < (width) / WARP; other++)                          \
+          value += (type) (scratch)[THREAD / WARP + other];                           \
+      BARRIER();                                                                      \
+    }                                                                                 \
+  } while (0)
 
 // The sum over the block, in thread 0.
 SHARED double sum_block(double value, LOCAL_POINTER double *scratch)
 {
-#if SHUFFLES
-  sum_threads(double, value, WARP, scratch);
-  if (THREAD % WARP == 0) scratch[THREAD / WARP] = value;
-  BARRIER();
-  for (int warp = 1; warp < FUSE_BLOCK / WARP; warp++) value += scratch[warp];
-  BARRIER();
-#else
   sum_threads(double, value, FUSE_BLOCK, scratch);
-#endif
   return value;
 }
 

@@ -1,9 +1,12 @@
-// The few words in which CUDA and OpenCL differ, and the types that precision decides.
+// The few words in which CUDA, HIP and OpenCL differ, and the types that precision decides.
 
 #ifdef __OPENCL_VERSION__
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#if SHUFFLES == 4 && defined(cl_khr_subgroups)
+#pragma OPENCL EXTENSION cl_khr_subgroups : enable
+#endif
 #if SHUFFLES == 3
 #define KERNEL                                                    \
   __kernel __attribute__((reqd_work_group_size(FUSE_BLOCK, 1, 1), \
@@ -17,7 +20,12 @@
 #define LOCAL_POINTER __local
 #define RESTRICT restrict
 #define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#if SHUFFLES == 4
+// OpenCL leaves open which threads form a sub-group.
+#define THREAD ((int) (get_sub_group_id() * get_max_sub_group_size() + get_sub_group_local_id()))
+#else
 #define THREAD ((int) get_local_id(0))
+#endif
 #define BLOCK_INDEX ((int) get_group_id(0))
 #define BLOCK_COUNT ((int) get_num_groups(0))
 #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
@@ -31,7 +39,12 @@ typedef ulong uint64;
 
 #else
 
-#ifdef RESIDENT_BLOCKS
+#if defined(RESIDENT_BLOCKS) && defined(__HIP__)
+// HIP counts the warps on each of a processor's four SIMD units.
+#define KERNEL                             \
+  extern "C" __global__ __launch_bounds__( \
+      FUSE_BLOCK, (RESIDENT_BLOCKS * FUSE_BLOCK / DEVICE_WARP + 3) / 4) void
+#elif defined(RESIDENT_BLOCKS)
 #define KERNEL extern "C" __global__ __launch_bounds__(FUSE_BLOCK, RESIDENT_BLOCKS) void
 #else
 #define KERNEL extern "C" __global__ __launch_bounds__(FUSE_BLOCK) void
@@ -50,8 +63,12 @@ typedef ulong uint64;
 #define ATOMIC_ADD_64(pointer, value) atomicAdd((uint64 *) (pointer), (uint64) (value))
 #define ATOMIC_MAX atomicMax
 #define LOW_BITS(value) ((unsigned) __double2loint(value))
+#ifdef __HIP__
+#define READ_ONCE(pointer) (*(pointer))
+#else
 // Lists are read once a step, and must not push positions out of the cache.
 #define READ_ONCE(pointer) __ldcs(pointer)
+#endif
 typedef long long int64;
 typedef unsigned long long uint64;
 
@@ -65,11 +82,19 @@ typedef unsigned long long uint64;
 #define ANY(condition) (condition)
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
 
-// SHUFFLES counts as fuse::gpu::Shuffles does.
-#define WARP 32
-#if SHUFFLES == 1
+// SHUFFLES counts as fuse::gpu::Shuffles does. A shuffle reaches across WARP threads, a power of two.
+#if !SHUFFLES
+#define WARP 1
+#elif DEVICE_WARP
+#define WARP DEVICE_WARP
+#else
+#define WARP (popcount(get_max_sub_group_size()) == 1 ? (int) get_max_sub_group_size() : 1)
+#endif
+
+#if !SHUFFLES
+#define shuffle_float(value, offset) (value)
+#elif SHUFFLES == 1
 #define shuffle_float(value, offset) __shfl_xor_sync(0xffffffffu, value, offset)
-#define shuffle_double shuffle_float
 #elif SHUFFLES == 2
 SHARED int shuffle_word(int value, int offset)
 {
@@ -84,6 +109,12 @@ SHARED int shuffle_word(int value, int offset)
   as_double((int2) (shuffle_word(as_int2(value).x, offset), shuffle_word(as_int2(value).y, offset)))
 #elif SHUFFLES == 3
 #define shuffle_float(value, offset) intel_sub_group_shuffle_xor(value, offset)
+#elif SHUFFLES == 4
+#define shuffle_float(value, offset) sub_group_shuffle_xor(value, offset)
+#elif SHUFFLES == 5
+#define shuffle_float(value, offset) __shfl_xor(value, offset, WARP)
+#endif
+#ifndef shuffle_double
 #define shuffle_double shuffle_float
 #endif
 
