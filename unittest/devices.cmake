@@ -35,9 +35,11 @@ if(TARGET fuse_opencl)
   target_include_directories(mock_opencl SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   fuse_mock_test(opencl_choice opencl "" test_styles MockOpenCL.*)
   # With 32 lanes for an atom, these narrow sub-groups need shared memory too.
+  fuse_mock_test(opencl_shuffle_intel_macros opencl intel=8 test_kernels */opencl_shuffle
+                 FUSE_TEST_SHUFFLES=3,8)
   fuse_mock_test(opencl_shuffle_khronos_macros opencl khronos=16 test_kernels */opencl_shuffle
-                 FUSE_TEST_SHUFFLES=4,0)
-  fuse_mock_test(opencl_shuffle_khronos opencl khronos=16 test_styles MockSubGroups.*)
+                 FUSE_TEST_SHUFFLES=4,16)
+  fuse_mock_test(opencl_shuffle_khronos opencl "khronos=32 narrower=16" test_styles MockSubGroups.*)
 endif()
 
 if(TARGET fuse_hip)

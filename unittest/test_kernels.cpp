@@ -2,7 +2,6 @@
 #include "kernel_variants.h"
 
 #include "gpu/device.h"
-#include "gpu/kernel_cache.h"
 #include "gpu/lane_tuner.h"
 
 #ifdef FUSE_HAVE_NVRTC
@@ -47,9 +46,9 @@ KERNEL sum_entries(const Sizes sizes, const PairArgs args, GLOBAL const int4 *li
 }
 )";
 
-std::string macro_source(const Variant &variant, int warp)
+std::string macro_source(const Variant &variant)
 {
-  return warp_header(warp) + variant_header(variant) + expand_includes(MACRO_KERNEL);
+  return variant_header(variant) + expand_includes(MACRO_KERNEL);
 }
 
 void expect_exact_sums(Device &device, const Variant &variant)
@@ -85,7 +84,7 @@ void expect_exact_sums(Device &device, const Variant &variant)
   on_lengths.write(lengths);
   on_answers.write(answers);
   on_sums.write(sums);
-  const auto program = cached_program(device.runtime(), macro_source(variant, device.info().warp));
+  const auto program = build_program(device.runtime(), macro_source(variant), variant.shuffles);
   program->kernel("sum_entries")
       ->launch(blocks, FUSE_BLOCK,
                {sizes, PairArgs{1, 1, 1, 1, {}, {}, 0, 1, 0, 0, 0}, *on_lists, *on_lengths,
@@ -174,7 +173,7 @@ TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
   macros.shuffles = shuffles;
   macros.lanes = MAX_LANES;
   macros.tally = Tally::PerAtom;
-  all.emplace_back("the macros", macro_source(macros, warp));
+  all.emplace_back("the macros", warp_header(warp) + macro_source(macros));
   EXPECT_GT(all.size(), 100U);
   return all;
 }

@@ -3,31 +3,36 @@
 #include "gpu/kernel_cache.h"
 
 namespace fuse::gpu {
-namespace {
-
-std::unique_ptr<Program> build(Runtime &runtime, const Variant &variant)
-{
-  return cached_program(runtime, warp_header(runtime.info().warp) + kernel_source(variant));
-}
-
-}    // namespace
 
 std::string warp_header(int warp)
 {
   return "#define DEVICE_WARP " + std::to_string(warp) + '\n';
 }
 
+std::unique_ptr<Program> build_program(Runtime &runtime, const std::string &source,
+                                       Shuffles shuffles)
+{
+  for (int warp = runtime.info().warp;;) {
+    auto program = cached_program(runtime, warp_header(warp) + source);
+    if (shuffles != Shuffles::KhronosSubGroups) return program;
+    // A compiler may give narrower sub-groups to a kernel that needs many registers.
+    const int common = program->common_warp(warp, FUSE_BLOCK);
+    if (common == warp) return program;
+    warp = common;
+  }
+}
+
 void try_compiler(Runtime &runtime)
 {
   Variant smallest;
   smallest.file = "halo.cl";
-  build(runtime, smallest);
+  build_program(runtime, kernel_source(smallest), smallest.shuffles);
 }
 
 Kernel &Device::kernel(const Variant &variant, const std::string &name)
 {
   Built &built = programs[variant];
-  if (!built.program) built.program = build(*api, variant);
+  if (!built.program) built.program = build_program(*api, kernel_source(variant), variant.shuffles);
   std::unique_ptr<Kernel> &found = built.kernels[name];
   if (!found) found = built.program->kernel(name);
   return *found;

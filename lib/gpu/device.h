@@ -20,6 +20,10 @@ constexpr std::size_t blocks_for(std::size_t threads)
 // The line that goes ahead of a kernel's source, for a device with this DeviceInfo::warp.
 std::string warp_header(int warp);
 
+// Puts that line ahead of a source that uses these shuffles, and builds it.
+std::unique_ptr<Program> build_program(Runtime &runtime, const std::string &source,
+                                       Shuffles shuffles);
+
 // Throws unless the device builds and loads a small program.
 void try_compiler(Runtime &runtime);
 

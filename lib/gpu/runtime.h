@@ -41,6 +41,8 @@ class Program {
  public:
   virtual ~Program() = default;
   virtual std::unique_ptr<Kernel> kernel(const std::string &name) = 0;
+  // The largest divisor of `wanted` that divides the warps of all its kernels.
+  virtual int common_warp(int wanted, std::size_t /*block_size*/) { return wanted; }
 };
 
 // How a device exchanges values between the threads of a warp; see kernels/dialect.h.
@@ -53,7 +55,7 @@ struct DeviceInfo {
   std::vector<std::string> options;    // of the compiler
   int processors = 1;
   Shuffles shuffles = Shuffles::None;
-  int warp = 0;    // its threads; 0 if there is none, or if the compiler chooses for each kernel
+  int warp = 1;    // its threads; with Khronos's sub-groups, a kernel can get another number
 
   std::string option_line() const
   {

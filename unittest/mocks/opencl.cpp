@@ -3,6 +3,7 @@
 //   no_doubles, no_atomics, no_compiler
 //   intel=N      Intel's sub-groups come only in this width
 //   khronos=N    it has only Khronos's sub-groups, and its compiler chooses this width
+//   narrower=N   but this one for FUSE's own kernels
 #include "mock.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -11,9 +12,15 @@
 
 #include <cstring>
 #include <regex>
+#include <string>
 
 #define REAL(name) \
   reinterpret_cast<decltype(&name)>(dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), #name))
+
+static int width_of_kernels()
+{
+  return mocked("narrower") ? mocked("narrower") : mocked("khronos");
+}
 
 MOCK(cl_int, clGetDeviceInfo, cl_device_id device, cl_device_info what, std::size_t room, void *to,
      std::size_t *size)
@@ -36,8 +43,9 @@ MOCK(cl_int, clGetDeviceInfo, cl_device_id device, cl_device_info what, std::siz
     return number(cl_device_fp_config{0});
   if (what == CL_DEVICE_SUB_GROUP_SIZES_INTEL && mocked("intel"))
     return number(static_cast<std::size_t>(mocked("intel")));
-  // The width is in the name, so that the kernel cache tells the devices apart.
-  if (what == CL_DEVICE_NAME) return text("Mock " + std::to_string(mocked("khronos")));
+  // The widths are in the name, so that the kernel cache tells the devices apart.
+  if (what == CL_DEVICE_NAME)
+    return text("Mock " + std::to_string(mocked("khronos") + 1000 * mocked("narrower")));
   if (what != CL_DEVICE_EXTENSIONS) return real(device, what, room, to, size);
 
   std::string names(1 << 16, '\0');
@@ -52,11 +60,21 @@ MOCK(cl_program, clCreateProgramWithSource, cl_context context, cl_uint, const c
      const std::size_t *, cl_int *status)
 {
   std::string source = mocked("no_compiler") ? "#error unknown processor\n" : texts[0];
-  if (const int width = mocked("khronos");
-      width && source.find("#define SHUFFLES 4") != std::string::npos)
+  if (source.find("#define SHUFFLES 4") != std::string::npos)
     source.insert(0,
                   "#define __kernel __kernel __attribute__((intel_reqd_sub_group_size(" +
-                      std::to_string(width) + ")))\n");
+                      std::to_string(width_of_kernels()) + ")))\n");
   const char *text = source.c_str();
   return REAL(clCreateProgramWithSource)(context, 1, &text, nullptr, status);
+}
+
+// PoCL's own answer leaves out the attribute above.
+MOCK(cl_int, clGetKernelSubGroupInfo, cl_kernel kernel, cl_device_id, cl_kernel_sub_group_info,
+     std::size_t, const void *, std::size_t, std::size_t *width)
+{
+  char name[256] = "";
+  const cl_int status =
+      REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
+  *width = std::strcmp(name, "probe") == 0 ? mocked("khronos") : width_of_kernels();
+  return status;
 }

@@ -40,6 +40,8 @@ namespace ucl = ucl_opencl;
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <numeric>
+#include <sstream>
 #include <utility>
 #include <vector>
 
@@ -58,8 +60,8 @@ template <class Ask> std::string text_of(Ask ask)
 
 class OpenCLKernel final : public Kernel {
  public:
-  OpenCLKernel(cl_kernel kernel, const cl_command_queue &queue) :
-      kernel(kernel, clReleaseKernel), queue(queue)
+  OpenCLKernel(Owned<cl_kernel> kernel, const cl_command_queue &queue) :
+      kernel(std::move(kernel)), queue(queue)
   {
   }
 
@@ -89,13 +91,33 @@ class OpenCLProgram final : public Program {
 
   std::unique_ptr<Kernel> kernel(const std::string &name) override
   {
-    cl_int status;
-    cl_kernel made = clCreateKernel(program.get(), name.c_str(), &status);
-    check(status, "clCreateKernel");
-    return std::make_unique<OpenCLKernel>(made, queue);
+    return std::make_unique<OpenCLKernel>(create(name), queue);
+  }
+
+  int common_warp(int wanted, std::size_t block_size) override
+  {
+    std::istringstream names(text_of([&](auto... rest) {
+      return clGetProgramInfo(program.get(), CL_PROGRAM_KERNEL_NAMES, rest...);
+    }));
+    for (std::string name; std::getline(names, name, ';');) {
+      std::size_t width = 0;
+      CL_SAFE_CALL(clGetKernelSubGroupInfo(
+          create(name).get(), nullptr, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, sizeof block_size,
+          &block_size, sizeof width, &width, nullptr));
+      wanted = width ? std::gcd(wanted, static_cast<int>(width)) : 1;
+    }
+    return wanted;
   }
 
  private:
+  Owned<cl_kernel> create(const std::string &name)
+  {
+    cl_int status;
+    cl_kernel made = clCreateKernel(program.get(), name.c_str(), &status);
+    check(status, "clCreateKernel");
+    return {made, clReleaseKernel};
+  }
+
   Owned<cl_program> program;
   const cl_command_queue &queue;    // the runtime's current one
 };
@@ -142,7 +164,9 @@ class OpenCLMailbox final : public GeryonMailbox {
   Owned<cl_event> arrived{nullptr, clReleaseEvent};
 };
 
-constexpr int SIDE_QUEUE = 1;
+constexpr int SIDE_QUEUE = 1, WIDEST_WARP = 64;
+constexpr const char *PROBE = "__kernel void probe(__global int *out) { out[get_global_id(0)] = "
+                              "sub_group_shuffle_xor(*out, 1); }";
 
 class OpenCLTransform final : public VkfftTransform<cl_mem> {
  public:
@@ -256,7 +280,7 @@ class OpenCLRuntime final : public GeryonRuntime {
     return usable[choice.rank_on_node % usable.size()];
   }
 
-  // The widest that a kernel can ask for, up to 64, or else 0.
+  // The widest that a kernel can ask for, or else 0.
   int intel_width()
   {
     if (!has("cl_intel_subgroups") || !has("cl_intel_required_subgroup_size")) return 0;
@@ -266,7 +290,7 @@ class OpenCLRuntime final : public GeryonRuntime {
     std::vector<std::size_t> widths(bytes / sizeof(std::size_t));
     CL_SAFE_CALL(clGetDeviceInfo(device.cl_device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes,
                                  widths.data(), nullptr));
-    for (int width = 64; width > 1; width /= 2)
+    for (int width = WIDEST_WARP; width > 1; width /= 2)
       if (std::count(widths.begin(), widths.end(), width)) return width;
     return 0;
   }
@@ -280,10 +304,12 @@ class OpenCLRuntime final : public GeryonRuntime {
     } else if (const int width = intel_width()) {
       facts.shuffles = Shuffles::IntelSubGroups;
       facts.warp = width;
-    } else if (has("cl_khr_subgroup_shuffle") && version >= 200) {
+    } else if (has("cl_khr_subgroup_shuffle") && version >= 210) {
       facts.shuffles = Shuffles::KhronosSubGroups;
       // The default, OpenCL C 1.2, has no sub-groups.
       facts.options.emplace_back(version >= 300 ? "-cl-std=CL3.0" : "-cl-std=CL2.0");
+      // Only a kernel can be asked for their width.
+      facts.warp = load(compile(PROBE))->common_warp(WIDEST_WARP, WIDEST_WARP);
     }
   }
 

@@ -83,14 +83,7 @@ typedef unsigned long long uint64;
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
 
 // SHUFFLES counts as fuse::gpu::Shuffles does. A shuffle reaches across WARP threads, a power of two.
-#if !SHUFFLES
-#define WARP 1
-#elif DEVICE_WARP
-#define WARP DEVICE_WARP
-#else
-#define WARP (popcount(get_max_sub_group_size()) == 1 ? (int) get_max_sub_group_size() : 1)
-#endif
-
+#define WARP (SHUFFLES ? DEVICE_WARP : 1)
 #if !SHUFFLES
 #define shuffle_float(value, offset) (value)
 #elif SHUFFLES == 1
