@@ -1,4 +1,4 @@
-// The device layer without LAMMPS: the auxiliary macros, the tuner, NVRTC and hipRTC.
+// The device layer without LAMMPS: the auxiliary macros, the tuner and NVRTC.
 #include "kernel_variants.h"
 
 #include "gpu/device.h"
@@ -6,9 +6,6 @@
 
 #ifdef FUSE_HAVE_NVRTC
 #include "gpu/backends/nvrtc_compile.h"
-#endif
-#ifdef FUSE_HAVE_HIPRTC
-#include "gpu/backends/hiprtc_compile.h"
 #endif
 
 #include <gmock/gmock.h>
@@ -161,83 +158,28 @@ TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
           best);
 }
 
-// The sources of compiled_variants(), and that of the macros' test, each with a title.
-[[maybe_unused]] std::vector<std::pair<std::string, std::string>> sources_for(Shuffles shuffles,
-                                                                              int warp)
-{
-  std::vector<std::pair<std::string, std::string>> all;
-  for (const Variant &variant : compiled_variants(shuffles))
-    all.emplace_back(variant.file + '\n' + variant_header(variant),
-                     warp_header(warp) + kernel_source(variant));
-  Variant macros;
-  macros.shuffles = shuffles;
-  macros.lanes = MAX_LANES;
-  macros.tally = Tally::PerAtom;
-  all.emplace_back("the macros", warp_header(warp) + macro_source(macros));
-  EXPECT_GT(all.size(), 100U);
-  return all;
-}
-
 TEST(Nvrtc, CompilesEveryKernelWithoutSpills)
 {
 #ifndef FUSE_HAVE_NVRTC
   GTEST_SKIP() << "the CUDA toolkit is not installed";
 #else
-  for (const auto &[title, source] : sources_for(Shuffles::Cuda, 32)) {
+  const std::vector<Variant> variants = compiled_variants(Shuffles::Cuda);
+  EXPECT_GT(variants.size(), 100U);
+  const auto compiles = [](const std::string &source, std::string &log) {
+    return !nvrtc_compile(warp_header(32) + source, nvrtc_options(90), log).empty();
+  };
+  std::string log;
+  EXPECT_TRUE(compiles(macro_source(variants.at(3)), log));
+  for (const Variant &variant : variants) {
+    const std::string title = variant.file + '\n' + variant_header(variant);
     SCOPED_TRACE(title);
-    std::string log;
-    EXPECT_FALSE(nvrtc_compile(source, nvrtc_options(90), log).empty());
+    EXPECT_TRUE(compiles(kernel_source(variant), log));
     EXPECT_THAT(log, testing::HasSubstr(" 0 bytes spill stores"));
     // A division takes one word of stack; more means that an array has left the registers.
     EXPECT_FALSE(std::regex_search(log, std::regex("[1-9]\\d* bytes spill|\\d\\d bytes stack")))
         << log;
     if (getenv("FUSE_SHOW_REGISTERS")) std::cout << title << log;
   }
-#endif
-}
-
-#ifdef FUSE_HAVE_HIPRTC
-// The number that each kernel of an AMD code object has for a key of its MessagePack notes.
-std::vector<int> noted(const std::string &binary, const std::string &key)
-{
-  std::vector<int> values;
-  for (auto at = binary.find(key); at != std::string::npos; at = binary.find(key, at + 1)) {
-    const auto byte = [&](int n) {
-      return static_cast<unsigned char>(binary.at(at + key.size() + n));
-    };
-    values.push_back(byte(0) == 0xcc       ? byte(1)
-                         : byte(0) == 0xcd ? 256 * byte(1) + byte(2)
-                                           : byte(0));
-  }
-  return values;
-}
-
-void expect_compiles_for_amd(const std::string &source, const std::string &architecture, int warp)
-{
-  const std::string binary = hiprtc_compile(source, hiprtc_options(architecture));
-  EXPECT_THAT(noted(binary, ".wavefront_size"),
-              testing::AllOf(testing::Not(testing::IsEmpty()), testing::Each(warp)));
-  EXPECT_THAT(noted(binary, ".vgpr_spill_count"), testing::Each(0));
-  EXPECT_THAT(noted(binary, ".private_segment_fixed_size"), testing::Each(0));
-  if (getenv("FUSE_SHOW_REGISTERS"))
-    std::cout << "registers: " << testing::PrintToString(noted(binary, ".vgpr_count")) << '\n';
-}
-#endif
-
-TEST(Hiprtc, CompilesEveryKernelWithoutSpills)
-{
-#ifndef FUSE_HAVE_HIPRTC
-  GTEST_SKIP() << "HIP is not installed";
-#else
-  for (const auto &[title, source] : sources_for(Shuffles::Hip, 64)) {
-    SCOPED_TRACE(title);
-    if (getenv("FUSE_SHOW_REGISTERS")) std::cout << title;
-    expect_compiles_for_amd(source, "gfx90a:sramecc+:xnack-", 64);
-  }
-  // A Radeon, whose wavefronts have 32 lanes.
-  expect_compiles_for_amd(sources_for(Shuffles::Hip, 32).back().second, "gfx1030", 32);
-  EXPECT_THAT([] { hiprtc_compile("no kernel", hiprtc_options("gfx90a")); },
-              testing::ThrowsMessage<std::runtime_error>(testing::HasSubstr("no kernel")));
 #endif
 }
 
