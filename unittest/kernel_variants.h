@@ -6,7 +6,7 @@
 #include <vector>
 
 // What the compilers that need no device are tested on: every kernel file, formula, stage and term,
-// half of them with these shuffles. A new file gets four variants without being named.
+// half of them with these shuffles. A file that has no entry in PLANS gets four.
 std::vector<fuse::gpu::Variant> compiled_variants(fuse::gpu::Shuffles shuffles);
 
 #endif

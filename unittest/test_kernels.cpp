@@ -111,9 +111,11 @@ TEST_P(Macros, ReduceAndStoreExactly)
   Device device(std::move(runtime));
   Variant variant;
   if (reduce == "shuffle") variant.shuffles = device.info().shuffles;
-  if (reduce == "shuffle" && variant.shuffles == Shuffles::None)
+  if (reduce == "shuffle" && variant.shuffles == Shuffles::None) {
+    ASSERT_FALSE(getenv("FUSE_TEST_NEEDS_SHUFFLES"));
     GTEST_SKIP() << "the device has no shuffles";
-  // Tests on a mock device say which shuffles they are for.
+  }
+  // Whoever knows the device says which shuffles and which warp to expect.
   if (const char *wanted = getenv("FUSE_TEST_SHUFFLES")) {
     ASSERT_EQ(std::to_string(static_cast<int>(variant.shuffles)) + "," +
                   std::to_string(device.info().warp),
