@@ -61,26 +61,28 @@ struct Plan {
   void (*adjust)(Variant &variant, int n) = nullptr;
 };
 
-constexpr Plan PLANS[] = {{"pair.cl", 24,
-                           [](Variant &variant, int n) {
-                             if (n >= 12) variant.sides = {ALONE[n - 12], COULOMBS[0]};
-                             variant.densities = n >= 22;
-                             if (variant.densities)
-                               variant.tally = n % 2 ? Tally::None : Tally::Global;
-                           }},
-                          {"pass.cl", 12},
-                          {"mesh.cl", 12},
-                          {"terms.cl", std::size(TERM_TABLE),
-                           [](Variant &variant, int n) {
-                             variant.precision = Precision::Double;
-                             variant.term = static_cast<TermKind>(n);
-                           }},
-                          {"stars.cl", 12,
-                           [](Variant &variant, int n) {
-                             variant.sides[VDW] = STARS[n / 2 % 2];
-                             variant.lanes = 1;
-                           }},
-                          {"star_answers.cl", 4, [](Variant &variant, int) { variant.lanes = 1; }}};
+constexpr Plan PLANS[] = {
+    {"pair.cl", 24,
+     [](Variant &variant, int n) {
+       if (n >= 12) variant.sides = {ALONE[n - 12], COULOMBS[0]};
+       variant.densities = n >= 22;
+       if (variant.densities) variant.tally = n % 2 ? Tally::None : Tally::Global;
+     }},
+    {"pass.cl", 12},
+    {"fluid.cl", 2 * std::size(FLUID_TABLE),
+     [](Variant &variant, int n) { variant.loop = static_cast<FluidLoop>(n / 2); }},
+    {"mesh.cl", 12},
+    {"terms.cl", std::size(TERM_TABLE),
+     [](Variant &variant, int n) {
+       variant.precision = Precision::Double;
+       variant.term = static_cast<TermKind>(n);
+     }},
+    {"stars.cl", 12,
+     [](Variant &variant, int n) {
+       variant.sides[VDW] = STARS[n / 2 % 2];
+       variant.lanes = 1;
+     }},
+    {"star_answers.cl", 4, [](Variant &variant, int) { variant.lanes = 1; }}};
 
 }    // namespace
 
