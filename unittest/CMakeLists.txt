@@ -20,8 +20,9 @@ endfunction()
 function(fuse_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "ENV;COMMAND")
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
-  # PoCL would compile each kernel twice.
-  set(environment POCL_WORK_GROUP_SPECIALIZATION=0
+  # PoCL would compile each kernel twice. MPI would load it into every process, where it
+  # keeps Debian's HIP from starting.
+  set(environment POCL_WORK_GROUP_SPECIALIZATION=0 HWLOC_COMPONENTS=-opencl
       "LAMMPS_PLUGIN_PATH=${FUSE_PLUGIN_DIR}" "XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache"
       FUSE_OPTIONS= OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1
       OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -40,7 +41,7 @@ target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_
 # The engine finds its device modules beside the binary that holds it.
 fuse_test_program(test_kernels test_kernels.cpp test_planner.cpp test_lists.cpp)
 target_link_libraries(test_kernels PRIVATE fuse_engine GTest::gmock)
-foreach(backend opencl cuda)
+foreach(backend opencl cuda hip)
   file(RELATIVE_PATH module "${CMAKE_CURRENT_BINARY_DIR}" "${FUSE_PLUGIN_DIR}/libfuse_${backend}.so")
   file(CREATE_LINK "${module}" "${CMAKE_CURRENT_BINARY_DIR}/libfuse_${backend}.so" SYMBOLIC)
 endforeach()
@@ -50,6 +51,7 @@ if(TARGET CUDA::nvrtc)
 endif()
 
 include(references.cmake)
+include(devices.cmake)
 
 fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*:Properties.*)
 fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*:LaneTuner.*)
@@ -60,7 +62,7 @@ foreach(model spce tip4p)
 endforeach()
 fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
 
-foreach(device cpu opencl cuda)
+foreach(device cpu ${FUSE_TEST_GPUS})
   foreach(precision mixed double)
     set(way ${device}_${precision})
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
@@ -86,7 +88,7 @@ foreach(device cpu opencl cuda)
   endforeach()
 endforeach()
 
-foreach(device opencl cuda)
+foreach(device ${FUSE_TEST_GPUS})
   foreach(reduce shared shuffle)
     fuse_test(${device}_${reduce}_lanes LABEL ${device} COMMAND test_styles --gtest_filter=*/${device}*reduce_${reduce}*)
     fuse_test(${device}_${reduce}_macros LABEL ${device} COMMAND test_kernels --gtest_filter=*/${device}_${reduce})

@@ -112,7 +112,9 @@ TEST_F(Interface, BadWordsListTheChoicesAndChangeNothing)
               HasSubstr("the choices are: mixed double"));
   EXPECT_THAT(simulation.error_of("fuse device"), HasSubstr("auto cpu cuda hip opencl"));
   EXPECT_THAT(simulation.error_of("fuse lanes 3"), HasSubstr("auto 1 2 4 8 16 32"));
-  EXPECT_THAT(simulation.error_of("fuse device hip"),
+  // No machine of the tests has both kinds of GPU.
+  const bool has_hip = Backend{"hip", "mixed", "", 1}.absence().empty();
+  EXPECT_THAT(simulation.error_of(has_hip ? "fuse device cuda" : "fuse device hip"),
               HasSubstr("The choices on this machine are: auto cpu"));
   EXPECT_TRUE(ran_fused(simulation.run(SYSTEM + MOVE), CPU, "resident"));
   options("precison double");
@@ -140,7 +142,7 @@ TEST_F(Interface, AutoNeverTakesACpuForAGpu)
   unsetenv("FUSE_OPTIONS");
   const std::string output = Simulation(Simulation::FUSED).run(SYSTEM + MOVE);
   EXPECT_THAT(output,
-              ContainsRegex("FUSE: device=(cpu|cuda|opencl) precision=mixed mode=resident"));
+              ContainsRegex("FUSE: device=(cpu|cuda|hip|opencl) precision=mixed mode=resident"));
   EXPECT_THAT(output, Not(ContainsRegex("device=opencl.*(pthread|cpu)-")));
 }
 

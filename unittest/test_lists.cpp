@@ -97,7 +97,7 @@ std::ostream &operator<<(std::ostream &out, const Way &way)
 std::vector<Way> all_ways()
 {
   std::vector<Way> all;
-  for (const char *device : {"cpu", "opencl", "cuda"})
+  for (const char *device : {"cpu", "opencl", "cuda", "hip"})
     for (const Precision precision : {Precision::Mixed, Precision::Double})
       for (const CellLayout layout : {CellLayout::Dense, CellLayout::Sparse})
         all.push_back({device, precision, layout});

@@ -104,10 +104,10 @@ def main(workloads: list[str], reps: list[float]) -> bool:
         raise BenchError("bring build/gpu-kit from a machine that ran tools/bench --pack-gpu-kit")
     libraries = [str(KIT), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     os.environ.update(LD_LIBRARY_PATH=":".join(libraries), LAMMPS_PLUGIN_PATH=str(KIT))
-    os.environ.update(FUSE_TEST_LAMMPS_SOURCE=str(KIT))
+    os.environ.update(FUSE_TEST_LAMMPS_SOURCE=str(KIT), HWLOC_COMPONENTS="-opencl")
 
     backends = []
-    for backend in ("cuda", "opencl"):
+    for backend in ("cuda", "hip", "opencl"):
         opened = subprocess.run(
             [KIT / "lmp", "-log", "none"],
             input=f"fuse device {backend}\n",
