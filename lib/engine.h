@@ -1,6 +1,7 @@
 #ifndef FUSE_ENGINE_H
 #define FUSE_ENGINE_H
 
+#include "choices.h"
 #include "halo.h"
 #include "plan/executor.h"
 #include "potential.h"
@@ -83,7 +84,13 @@ class Engine : public Executor {
   virtual int max_atoms(bool with_links) const = 0;
   // The hardware and the choices made for it, for the summary.
   virtual std::string describe() const = 0;
+  // The same for the tuner's memory: whatever tells one device from another.
+  virtual std::string identity() const = 0;
   virtual double host_bytes() const = 0;
+  // The cells change at the next rebuild, and all else at once.
+  virtual void choose(const Choices &wanted) = 0;
+  // What it came to for the latest lists. Lanes and block are 0 if no loop has them.
+  virtual Choices choices() const = 0;
 
   // New coefficients keep the lists; new cutoffs need arrange().
   virtual void set_potential(const Potential &potential) = 0;
@@ -124,7 +131,7 @@ class Engine : public Executor {
   // Boundary crossings of each atom since the last call, packed; empty if none can have happened.
   virtual std::vector<int64> take_crossings() = 0;
 
-  // Tunes and compiles for time steps in this precision. It may overwrite the forces.
+  // Compiles what time steps in this precision will need.
   virtual void warm_up(Precision) {}
   // The finding of the latest pass that watched displacements.
   virtual bool triggered() = 0;

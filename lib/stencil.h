@@ -30,14 +30,17 @@ inline Stencil ring_stencil(const CellCounts &grid)
 // the whole box of cells.
 Stencil radius_stencil(double radius, const Vec3 &cell, bool tilted, const CellCounts &grid);
 
-enum class CellLayout { Auto, Dense, Sparse };
+// Auto and Roomy are dense up to so many cells for each atom.
+enum class CellLayout { Auto, Dense, Sparse, Roomy };
+constexpr double AUTO_CELLS = 8.0, ROOMY_CELLS = 128.0;
 
 // Whether only the occupied ones of so many cells should be stored.
 inline bool is_sparse(CellLayout wanted, double cells, double atoms)
 {
   constexpr double MOST_DENSE_CELLS = 1 << 28;
   if (wanted == CellLayout::Dense) return cells > MOST_DENSE_CELLS;
-  return wanted == CellLayout::Sparse || cells > std::min(8.0 * atoms + 4096.0, MOST_DENSE_CELLS);
+  const double each = wanted == CellLayout::Roomy ? ROOMY_CELLS : AUTO_CELLS;
+  return wanted == CellLayout::Sparse || cells > std::min(each * atoms + 4096.0, MOST_DENSE_CELLS);
 }
 
 }    // namespace fuse

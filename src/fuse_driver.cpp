@@ -12,9 +12,10 @@
 #include "fuse_lists.h"
 #include "fuse_pair.h"
 #include "fuse_session.h"
-#include "fuse_split_choice.h"
+
 #include "fuse_stored_name.h"
 #include "fuse_sweeps.h"
+#include "fuse_tuner.h"
 #include "gpu/fuse_devices.h"
 #include "neigh_request.h"
 #include "neighbor.h"
@@ -29,7 +30,7 @@ using fuse::Precision;
 
 FuseDriver::FuseDriver(LAMMPS *lmp, Pair *pair, FusePair *style) :
     Pointers(lmp), pair(pair), style(style), session(FuseSession::activate(lmp)),
-    choice(std::make_unique<FuseSplitChoice>(lmp))
+    tuner(std::make_unique<FuseTuner>(lmp))
 {
   session->drivers.push_back(this);
   // A hybrid style reads this ahead of init_style().
@@ -229,8 +230,9 @@ void FuseDriver::load_potential()
 
   // Even a site at no distance is a site.
   if (std::exchange(is_new_run, false))
-    choice->guess(*potential, sites ? std::max(sites->distance, 1e-300) : 0.0, session->settings);
-  arranged->set_potential(*potential, choice->rule, sites.get());
+    tuner->start(*potential, sites ? std::max(sites->distance, 1e-300) : 0.0, session->settings,
+                 engine());
+  arranged->set_potential(*potential, tuner->rule, sites.get());
 }
 
 void FuseDriver::follow_host(Precision wanted)
@@ -291,39 +293,38 @@ void FuseDriver::check_overlaps()
   overlapping = fetched_forces_are_extreme();
 }
 
-// The pairs of a step, with their share of a rebuild.
-double FuseDriver::time_step()
+// The pairs of a step, with the pass of fix nve on a group that has no atoms.
+void FuseDriver::rehearse_step()
 {
-  constexpr double STEPS_PER_REBUILD = 10.0;
-  const auto seconds = [this](const std::function<void()> &work) {
-    engine().triggered();    // waits for a device
-    const double start = platform::walltime();
-    work();
-    engine().triggered();
-    return platform::walltime() - start;
-  };
-  const auto rebuild = [this] { arranged->relist(step_precision()); };
-  const auto forces = [this] { evaluate(step_precision(), 0, 0, nullptr, nullptr, false); };
-
-  // The first round allocates and compiles.
-  arranged->set_potential(*potential, choice->rule, sites.get());
-  rebuild();
-  engine().warm_up(step_precision());
-  forces();
-  const double for_lists = seconds(rebuild) / STEPS_PER_REBUILD;
-  return for_lists + std::min(seconds(forces), seconds(forces));
+  fuse::Planner planner(engine(), true);
+  planner.set_precision(step_precision());
+  std::vector<FuseLayer> layers(led.size());
+  std::transform(led.begin(), led.end(), layers.begin(), std::mem_fn(&FuseDriver::layer));
+  FuseSweeps(lmp, *this, planner, 0, 0, {}).add_forces(layers, nullptr, false);
+  if (!arranged->obstacle().empty()) return planner.end_for_host();
+  for (const auto kind : {fuse::StageKind::kick, fuse::StageKind::kick, fuse::StageKind::drift})
+    planner.add({kind, 0, {0.0}}, "");
+  planner.end_for_forces(HUGE_VAL);
 }
 
 void FuseDriver::warm_up()
 {
   if (!is_at_work() || !arranged->exist() || update->nsteps <= 0) return;
-  if (choice->wants_measurement()) {
-    choice->measure([this] { return time_step(); });
-    if (choice->rule.splits != split().is_split()) {
-      arranged->set_potential(*potential, choice->rule, sites.get());
-      arranged->relist(step_precision());
-    }
-  }
+  bool has_rows = false;
+  tuner->tune(
+      [&] {
+        arranged->set_potential(*potential, tuner->rule, sites.get());
+        arranged->relist(step_precision());
+        has_rows = false;
+      },
+      [&] {
+        if (!std::exchange(has_rows, true)) {
+          engine().take_charge(fuse_fields(lmp).count(), -1);
+          for (const FuseDriver *each : led)
+            if (each->fluid) fuse_upload_fluid(*each->fluid, lmp, engine());
+        }
+        rehearse_step();
+      });
   engine().warm_up(step_precision());
 }
 
@@ -424,8 +425,8 @@ std::vector<std::string> FuseDriver::summary() const
       fmt::format("pair: {} ran {} times in mixed and {} in double precision on {}", name,
                   evaluations[static_cast<int>(Precision::Mixed)],
                   evaluations[static_cast<int>(Precision::Double)], engine().describe())};
-  for (const std::string &line : {choice->describe(), arranged->describe_halo()})
-    if (!line.empty()) lines.push_back(line);
+  for (const std::string &line : tuner->describe()) lines.push_back(line);
+  if (const std::string line = arranged->describe_halo(); !line.empty()) lines.push_back(line);
   for (const FuseDriver *each : led)
     if (each->fluid && each->fluid->is(fuse::FLUID_NOISY))
       lines.emplace_back(

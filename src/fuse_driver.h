@@ -23,8 +23,9 @@ class FuseLists;
 class FuseMesh;
 class FusePair;
 class FuseSession;
-class FuseSplitChoice;
+
 class FuseTermSets;
+class FuseTuner;
 class Pair;
 struct FuseEngine;
 struct FuseWater;
@@ -104,7 +105,7 @@ class FuseDriver : protected Pointers {
   void evaluate(fuse::Precision precision, int eflag, int vflag, FuseMesh *mesh,
                 const FuseDriver *part, bool fetches);
   bool fetched_forces_are_extreme() const;
-  double time_step();
+  void rehearse_step();
 
   Pair *const pair;
   FusePair *const style;
@@ -115,7 +116,7 @@ class FuseDriver : protected Pointers {
   std::unique_ptr<FuseLists> arranged;
   std::string backend_key;
   std::unique_ptr<fuse::Potential> potential;
-  std::unique_ptr<FuseSplitChoice> choice;
+  std::unique_ptr<FuseTuner> tuner;
   std::unique_ptr<FuseWater> sites;
   std::shared_ptr<FuseFluid> fluid;
   bool starts_as_stock = false, started_as_stock = false;    // see fuse_ghosts_start_stale()

@@ -1,5 +1,6 @@
 #include "fuse_settings.h"
 
+#include "choices.h"
 #include "error.h"
 #include "lammps.h"
 #include "utils.h"
@@ -22,11 +23,18 @@ constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda
                                 {"tune", &FuseSettings::tune, "on off"},
                                 {"split", &FuseSettings::split, "auto on off"},
                                 {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
+                                {"block", &FuseSettings::block, "auto 64 128 256"},
                                 {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
                                 {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"},
                                 {"cells", &FuseSettings::cells, "auto dense sparse"},
                                 {"merge", &FuseSettings::merge, "on off"},
                                 {"poison", &FuseSettings::poison, "off on"}};
+
+const Keyword *find_keyword(const std::string &name)
+{
+  return std::find_if(std::begin(KEYWORDS), std::end(KEYWORDS),
+                      [&](const Keyword &known) { return name == known.name; });
+}
 
 // LAMMPS takes any of its words for true and false wherever it takes one.
 std::string spelled_as_listed(const std::string &word, const std::string &choices)
@@ -41,13 +49,34 @@ std::string spelled_as_listed(const std::string &word, const std::string &choice
 
 }    // namespace
 
+std::string &FuseSettings::at(const std::string &keyword)
+{
+  return this->*find_keyword(keyword)->member;
+}
+
+std::vector<std::string> FuseSettings::values_of(const std::string &keyword)
+{
+  return utils::split_words(find_keyword(keyword)->choices);
+}
+
+fuse::Choices FuseSettings::choices() const
+{
+  using fuse::CellLayout, fuse::Reduction;
+  return {lanes == "auto" ? 0 : std::stoi(lanes), block == "auto" ? 0 : std::stoi(block),
+          reduce == "auto"         ? Reduction::Auto
+              : reduce == "shared" ? Reduction::Shared
+                                   : Reduction::Shuffle,
+          cells == "auto"        ? CellLayout::Auto
+              : cells == "dense" ? CellLayout::Dense
+                                 : CellLayout::Sparse};
+}
+
 void FuseSettings::parse(const std::vector<std::string> &words, const std::string &origin,
                          LAMMPS *lmp)
 {
   FuseSettings changed = *this;
   for (std::size_t n = 0; n < words.size(); n += 2) {
-    const Keyword *keyword = std::find_if(std::begin(KEYWORDS), std::end(KEYWORDS),
-                                          [&](const Keyword &k) { return words[n] == k.name; });
+    const Keyword *keyword = find_keyword(words[n]);
     if (keyword == std::end(KEYWORDS)) {
       std::string names;
       for (const Keyword &known : KEYWORDS) names += std::string(" ") + known.name;

@@ -4,6 +4,10 @@
 #include <string>
 #include <vector>
 
+namespace fuse {
+struct Choices;
+}
+
 namespace LAMMPS_NS {
 
 class LAMMPS;
@@ -11,16 +15,20 @@ class LAMMPS;
 // What the fuse command and FUSE_OPTIONS set. Each value is one of its keyword's listed words.
 struct FuseSettings {
   std::string device = "auto", precision = "mixed", strict = "no", tune = "on";
-  std::string lanes = "auto", reduce = "auto", simd = "auto", cells = "auto";
+  std::string lanes = "auto", block = "auto", reduce = "auto", simd = "auto", cells = "auto";
   std::string split = "auto", merge = "on", poison = "off";
 
   // Applies all of the words or, with a LAMMPS error that names `origin`, none.
   void parse(const std::vector<std::string> &words, const std::string &origin, LAMMPS *lmp);
 
+  // The keyword must be one of ours.
+  std::string &at(const std::string &keyword);
+  static std::vector<std::string> values_of(const std::string &keyword);
+  fuse::Choices choices() const;
   // The settings that an engine is made from.
   std::string engine_key() const
   {
-    return device + ' ' + tune + ' ' + lanes + ' ' + reduce + ' ' + simd + ' ' + cells;
+    return device + ' ' + lanes + ' ' + block + ' ' + reduce + ' ' + simd + ' ' + cells;
   }
 };
 

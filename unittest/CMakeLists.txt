@@ -34,7 +34,7 @@ endfunction()
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
                   test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp
-                  test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp)
+                  test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp test_tuner.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 
@@ -54,8 +54,8 @@ include(references.cmake)
 include(devices.cmake)
 
 fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*:Properties.*)
-fuse_test(kernel_cache_and_tuner COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*:LaneTuner.*)
-fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:Noise.*:Stencils.*:IndexChecks.*)
+fuse_test(kernel_cache COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*)
+fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:TunersWalk.*:Noise.*:Stencils.*:IndexChecks.*)
 fuse_test(fluid_statistics COMMAND test_styles --gtest_filter=DpdStatistics.*:SphExamples.*:IadCommands.*)
 foreach(model spce tip4p)
   fuse_test(long_runs_of_${model} COMMAND test_styles --gtest_filter=LongWaterRuns.*/${model})
@@ -67,7 +67,7 @@ foreach(device cpu ${FUSE_TEST_GPUS})
     set(way ${device}_${precision})
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
     # Each number of ranks gets the cases that it can add most to.
-    set(slow *reduce*:*simd*:*threads_3*:*threads_4*:Tuning*:*Conserve*:Ensembles*)
+    set(slow *reduce*:*simd*:*threads_3*:*threads_4*:*Conserve*:Ensembles*)
     set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way}:ManyBody.Agree*Stock/${way}:Dpd.*/${way}:Sph.*/${way}:Iad.*/${way})
     set(filter_2 */${way}*-${slow})
     set(filter_3 Agreement*/${way}*:Random*/${way}:Ranks*/${way}*-${slow})

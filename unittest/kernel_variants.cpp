@@ -64,6 +64,7 @@ struct Plan {
 constexpr Plan PLANS[] = {
     {"pair.cl", 24,
      [](Variant &variant, int n) {
+       variant.block = 64 << n % 3;
        if (n >= 12) variant.sides = {ALONE[n - 12], COULOMBS[0]};
        variant.densities = n >= 22;
        if (variant.densities) variant.tally = n % 2 ? Tally::None : Tally::Global;

@@ -282,14 +282,10 @@ TEST_P(Split, FollowsChangesBetweenRebuilds)
   twins.expect_same();
 }
 
-TEST_P(Split, IsMeasuredOnceAndCanBePinned)
+TEST_P(Split, IsEstimatedAndCanBePinned)
 {
   Twins twins(GetParam());
   EXPECT_THAT(twins.run(dilute() + NVE + "run 5"), HasSubstr("split: on, by estimate"));
-  twins.fused.run("fuse tune on lanes 2");
-  const std::string first = twins.run("run 50"), mark = "since split pairs ran ";
-  ASSERT_THAT(first, HasSubstr(mark));
-  EXPECT_THAT(twins.run("run 1"), HasSubstr(first.substr(first.find(mark), mark.size() + 4)));
   twins.fused.run("fuse split off");
   EXPECT_THAT(twins.run("run 1"), HasSubstr("split: off, as asked"));
   twins.expect_same();

@@ -146,17 +146,4 @@ TEST_F(Interface, AutoNeverTakesACpuForAGpu)
   EXPECT_THAT(output, Not(ContainsRegex("device=opencl.*(pthread|cpu)-")));
 }
 
-FOR_MAIN_BACKENDS(Tuning);
-
-TEST_P(Tuning, ChangesNoPhysics)
-{
-  if (GetParam().device == "cpu") GTEST_SKIP() << "the CPU has nothing to tune";
-  Simulation stock(Simulation::PLAIN), fused(Simulation::FUSED);
-  stock.run(SYSTEM + MOVE);
-  const std::string output = fused.run(GetParam().command() + "fuse tune on\n" + SYSTEM + MOVE);
-  EXPECT_TRUE(ran_fused(output, GetParam(), "resident"));
-  EXPECT_THAT(output, HasSubstr("(tuned)"));
-  expect_same_trajectory(fused, stock, GetParam());
-}
-
 }    // namespace

@@ -1,8 +1,7 @@
-// The device layer without LAMMPS: the auxiliary macros, the tuner and NVRTC.
+// The device layer without LAMMPS: the auxiliary macros and NVRTC.
 #include "kernel_variants.h"
 
 #include "gpu/device.h"
-#include "gpu/lane_tuner.h"
 
 #ifdef FUSE_HAVE_NVRTC
 #include "gpu/backends/nvrtc_compile.h"
@@ -81,7 +80,7 @@ void expect_exact_sums(Device &device, const Variant &variant)
   on_lengths.write(lengths);
   on_answers.write(answers);
   on_sums.write(sums);
-  const auto program = build_program(device.runtime(), macro_source(variant), variant.shuffles);
+  const auto program = build_program(device.runtime(), macro_source(variant), variant);
   program->kernel("sum_entries")
       ->launch(blocks, FUSE_BLOCK,
                {sizes, PairArgs{1, 1, 1, 1, {}, {}, 0, 1, 0, 0, 0}, *on_lists, *on_lengths,
@@ -149,15 +148,6 @@ TEST(DeviceMemory, SaysHowMuchWasNeeded)
   EXPECT_THAT([&] { Array(device).reserve(std::size_t{32} << 40); },
               testing::ThrowsMessage<std::runtime_error>(
                   testing::HasSubstr("34603008 MiB more are needed")));
-}
-
-TEST(LaneTuner, FindsTheMinimumFromEveryGuess)
-{
-  for (int best = 1; best <= MAX_LANES; best *= 2)
-    for (int guess = 1; guess <= MAX_LANES; guess *= 2)
-      EXPECT_EQ(
-          tune_lanes(guess, [=](int lanes) { return std::abs(std::log2(1.0 * lanes / best)); }),
-          best);
 }
 
 TEST(Nvrtc, CompilesEveryKernelWithoutSpills)

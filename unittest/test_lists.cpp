@@ -118,7 +118,7 @@ class Lists : public testing::TestWithParam<Way> {
       } catch (const std::runtime_error &why) {
         GTEST_SKIP() << why.what();
       }
-      engine = make_gpu_engine(std::move(runtime), {0, Reduction::Auto, false, way.layout});
+      engine = make_gpu_engine(std::move(runtime), {0, 0, Reduction::Auto, way.layout});
     }
     potential.set(VDW, 0, 0,
                   {"lj_cut", CUTOFF * CUTOFF, 1.0, {{48.0, 12, 1}, {24.0, 6, 1}, {0.0, 0, 1}}, {}});

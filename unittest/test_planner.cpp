@@ -1,4 +1,5 @@
-// The planner and the stages, without LAMMPS.
+// The planner, the stages and the tuner's search, without LAMMPS.
+#include "choices.h"
 #include "cpu/host_executor.h"
 #include "plan/kinetic_sums.h"
 #include "plan/planner.h"
@@ -226,6 +227,26 @@ TEST(Noise, IsRandom123sPhilox)
     philox(counter.v, key.v[0], key.v[1]);
     EXPECT_EQ(counter, expected);
   }
+}
+
+TEST(TunersWalk, FindsTheMinimumFromEveryStart)
+{
+  for (int best = 0; best < 6; best++)
+    for (int start = 0; start < 6; start++) {
+      const auto seconds = [=](int n) { return 1.0 + 0.1 * std::abs(n - best); };
+      double least = seconds(start);
+      EXPECT_EQ(walk_to_fastest(start, 6, least, seconds), best);
+      EXPECT_EQ(least, 1.0);
+    }
+}
+
+TEST(TunersWalk, StaysWithinNoiseAndStopsWhenTimeIsUp)
+{
+  double least = 1.0;
+  EXPECT_EQ(walk_to_fastest(2, 6, least, [](int) { return 0.99; }), 2);
+  EXPECT_EQ(walk_to_fastest(2, 6, least,
+                                  [](int n) { return n == 3 ? std::optional(0.5) : std::nullopt; }),
+            3);
 }
 
 }    // namespace

@@ -7,6 +7,7 @@
 
 #include <hwy/targets.h>
 
+#include <fstream>
 #include <map>
 #include <utility>
 
@@ -15,14 +16,18 @@ namespace {
 
 class CpuEngine final : public Engine {
  public:
-  CpuEngine(int threads, CellLayout layout) : layout(layout), pairs(threads, layout), terms(threads)
-  {
-  }
+  CpuEngine(int threads, CellLayout layout) : pairs(threads, layout), terms(threads) {}
 
   // Padding can make four slots of an atom, and slots are counted in an int.
   int max_atoms(bool) const override { return (1 << 29) - BLOCK_SLOTS; }
   std::string describe() const override;
+  std::string identity() const override;
   double host_bytes() const override;
+  void choose(const Choices &wanted) override;
+  Choices choices() const override
+  {
+    return {0, 0, Reduction::Auto, pairs.is_sparse() ? CellLayout::Sparse : CellLayout::Dense};
+  }
 
   void set_potential(const Potential &next) override { pairs.set_potential(next); }
   void set_charges(const double *charges) override { atoms.set_charges(charges); }
@@ -48,7 +53,6 @@ class CpuEngine final : public Engine {
   void follow(CpuEngine &whole, bool on_sites);
   void add_other_forces(const Sweep &sweep, double *totals);
 
-  const CellLayout layout;
   PairForces pairs;
   AtomRows &atoms = pairs.atoms;
   TermLists terms;
@@ -70,6 +74,25 @@ std::string CpuEngine::describe() const
       (pairs.is_sparse() ? ", cells sparse" : ", cells dense");
 }
 
+// The nodes of a cluster share a user's cache.
+std::string CpuEngine::identity() const
+{
+  static const std::string model = [] {
+    std::ifstream processors("/proc/cpuinfo");
+    std::string line;
+    while (std::getline(processors, line) && line.rfind("model name", 0) &&
+           line.rfind("CPU part", 0)) {}
+    return line;
+  }();
+  return model + ' ' + instruction_set() + ' ' + std::to_string(pairs.threads);
+}
+
+void CpuEngine::choose(const Choices &wanted)
+{
+  pairs.layout() = wanted.cells;
+  for (const auto &part : parts) part->choose(wanted);
+}
+
 double CpuEngine::host_bytes() const
 {
   double total = pairs.bytes();
@@ -80,7 +103,7 @@ double CpuEngine::host_bytes() const
 Engine &CpuEngine::add_part(const std::vector<int> &some)
 {
   if (active_parts == parts.size())
-    parts.push_back(std::make_unique<CpuEngine>(pairs.threads, layout));
+    parts.push_back(std::make_unique<CpuEngine>(pairs.threads, pairs.layout()));
   parts[active_parts]->members = some;
   return *parts[active_parts++];
 }

@@ -10,7 +10,8 @@ namespace fuse {
 
 // `widest` is "avx2", "sse4" or "scalar" to use nothing better, or "auto". The limit holds for the
 // whole process.
-std::unique_ptr<Engine> make_cpu_engine(int threads, const std::string &widest, CellLayout layout);
+std::unique_ptr<Engine> make_cpu_engine(int threads, const std::string &widest,
+                                        CellLayout layout = CellLayout::Auto);
 
 }    // namespace fuse
 

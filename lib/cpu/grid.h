@@ -58,6 +58,8 @@ class Grid {
 
   double bytes() const;
 
+  CellLayout layout;
+
  private:
   struct Column {
     std::uint64_t key;
@@ -71,7 +73,6 @@ class Grid {
   void index_columns(int natoms);
   int find_column(std::uint64_t key) const;
 
-  const CellLayout layout;
   Frame frame{};
   double reach = 0.0, density = 0.0;
   // Grid axes: across rows of columns, along a row, and along a column.

@@ -31,6 +31,7 @@ class PairForces {
   bool triggered() const;
 
   std::vector<ListedPair> listed_pairs() const { return lists.pairs(grid, atoms.slots()); }
+  CellLayout &layout() { return grid.layout; }
   bool is_sparse() const { return grid.is_sparse(); }
   double bytes() const;
 

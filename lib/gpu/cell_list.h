@@ -9,9 +9,7 @@ namespace fuse::gpu {
 // Sorts a device's atoms into cells, dense or sparse; see kernels/cells.h.
 class CellList {
  public:
-  CellList(AtomRows &atoms, CellLayout layout) : atoms(atoms), device(atoms.device), layout(layout)
-  {
-  }
+  explicit CellList(AtomRows &atoms) : atoms(atoms), device(atoms.device) {}
 
   // Chooses the cells for a search of this reach. Returns whether the search compares only atoms
   // that fixed-point coordinates can tell apart; see Potential::scales().
@@ -30,13 +28,14 @@ class CellList {
 
   AtomRows &atoms;
   Device &device;
-  const CellLayout layout;
+
   bool sparse = false;
   Stencil stencil_rows;
   Array counts{device}, block_totals{device}, atom_bins{device}, tickets{device}, members{device};
   Array keys{device}, sorted_keys{device}, new_state{device}, new_labels{device}, new_extra{device};
 
  public:
+  CellLayout layout = CellLayout::Auto;
   Cells cells{};
   Array stencil{device}, starts{device}, cell_ends{device}, ranges{device};
 };

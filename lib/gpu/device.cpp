@@ -10,13 +10,13 @@ std::string warp_header(int warp)
 }
 
 std::unique_ptr<Program> build_program(Runtime &runtime, const std::string &source,
-                                       Shuffles shuffles)
+                                       const Variant &variant)
 {
   for (int warp = runtime.info().warp;;) {
     auto program = cached_program(runtime, warp_header(warp) + source);
-    if (shuffles != Shuffles::KhronosSubGroups) return program;
+    if (variant.shuffles != Shuffles::KhronosSubGroups) return program;
     // A compiler may give narrower sub-groups to a kernel that needs many registers.
-    const int common = program->common_warp(warp, FUSE_BLOCK);
+    const int common = program->common_warp(warp, variant.block);
     if (common == warp) return program;
     warp = common;
   }
@@ -26,13 +26,13 @@ void try_compiler(Runtime &runtime)
 {
   Variant smallest;
   smallest.file = "halo.cl";
-  build_program(runtime, kernel_source(smallest), smallest.shuffles);
+  build_program(runtime, kernel_source(smallest), smallest);
 }
 
 Kernel &Device::kernel(const Variant &variant, const std::string &name)
 {
   Built &built = programs[variant];
-  if (!built.program) built.program = build_program(*api, kernel_source(variant), variant.shuffles);
+  if (!built.program) built.program = build_program(*api, kernel_source(variant), variant);
   std::unique_ptr<Kernel> &found = built.kernels[name];
   if (!found) found = built.program->kernel(name);
   return *found;

@@ -12,17 +12,17 @@
 
 namespace fuse::gpu {
 
-constexpr std::size_t blocks_for(std::size_t threads)
+constexpr std::size_t blocks_for(std::size_t threads, int block = FUSE_BLOCK)
 {
-  return (threads + FUSE_BLOCK - 1) / FUSE_BLOCK;
+  return (threads + block - 1) / block;
 }
 
 // The line that goes ahead of a kernel's source, for a device with this DeviceInfo::warp.
 std::string warp_header(int warp);
 
-// Puts that line ahead of a source that uses these shuffles, and builds it.
+// Puts that line ahead of a source of this variant, and builds it.
 std::unique_ptr<Program> build_program(Runtime &runtime, const std::string &source,
-                                       Shuffles shuffles);
+                                       const Variant &variant);
 
 // Throws unless the device builds and loads a small program.
 void try_compiler(Runtime &runtime);
@@ -39,7 +39,8 @@ class Device {
   void launch(const Variant &variant, const std::string &name, std::size_t threads,
               std::initializer_list<Argument> arguments)
   {
-    if (threads) kernel(variant, name).launch(blocks_for(threads), FUSE_BLOCK, arguments);
+    if (threads)
+      kernel(variant, name).launch(blocks_for(threads, variant.block), variant.block, arguments);
   }
 
   long waits = 0;               // for copies, each of which drains the queue

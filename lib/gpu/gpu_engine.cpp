@@ -19,13 +19,20 @@ struct Common {
 
 class GpuEngine final : public Engine {
  public:
-  GpuEngine(std::shared_ptr<Common> shared, const GpuOptions &options) :
-      common(std::move(shared)), pairs(device, results, options)
+  GpuEngine(std::shared_ptr<Common> shared, const Choices &choices) :
+      common(std::move(shared)), pairs(device, results)
   {
+    choose(choices);
   }
 
   int max_atoms(bool with_links) const override { return 1 << FUSE_INDEX_BITS(with_links); }
-  std::string describe() const override { return pairs.describe(); }
+  std::string describe() const override;
+  std::string identity() const override
+  {
+    return device.info().name + ' ' + device.info().identity;
+  }
+  void choose(const Choices &next) override;
+  Choices choices() const override { return busiest().pairs.choices(); }
   double host_bytes() const override { return 0.0; }
 
   void set_potential(const Potential &next) override { pairs.set_potential(next); }
@@ -52,11 +59,14 @@ class GpuEngine final : public Engine {
   bool triggered() override { return pairs.triggered(); }
   bool run_unless_triggered(const Sweep &sweep) override
   {
+    hand_out_lanes();
     return pairs.run_unless_triggered(sweep);
   }
   long take_wait_count() override { return std::exchange(device.waits, 0); }
 
  private:
+  const GpuEngine &busiest() const;
+  void hand_out_lanes();
   void add_other_forces(const Sweep &sweep);
   MeshSolver &mesh(Precision precision);
 
@@ -72,12 +82,47 @@ class GpuEngine final : public Engine {
 
   std::vector<std::unique_ptr<GpuEngine>> parts;    // from part 1 on; idle ones keep their memory
   std::size_t active_parts = 0;
+  Choices wanted;
 };
+
+std::string GpuEngine::describe() const
+{
+  const Choices now = choices();
+  return device.info().name + ", lanes " + std::to_string(std::max(now.lanes, 1)) + ", reduce " +
+      (now.reduction == Reduction::Shared ? "shared" : "shuffle") +
+      (now.block ? ", block " + std::to_string(now.block) : "") +
+      (now.cells == CellLayout::Sparse ? ", cells sparse, " : ", cells dense, ") +
+      (pairs.halo.is_direct() ? "GPU-aware MPI, " : "") +
+      std::to_string(device.allocated / std::max(atoms.sizes.nlocal, 1)) + " bytes per atom";
+}
+
+void GpuEngine::choose(const Choices &next)
+{
+  pairs.choose(wanted = next);
+  for (const auto &part : parts) part->choose(next);
+  hand_out_lanes();
+}
+
+const GpuEngine &GpuEngine::busiest() const
+{
+  const GpuEngine *found = this;
+  for (std::size_t n = 0; n < active_parts; n++)
+    if (parts[n]->pairs.work() > found->pairs.work()) found = parts[n].get();
+  return *found;
+}
+
+// What suits a solvent does not suit its few ions, which keep their own rule.
+void GpuEngine::hand_out_lanes()
+{
+  const GpuEngine *const most = &busiest();
+  pairs.set_lanes(most == this ? wanted.lanes : 0);
+  for (std::size_t n = 0; n < active_parts; n++)
+    parts[n]->pairs.set_lanes(most == parts[n].get() ? wanted.lanes : 0);
+}
 
 Engine &GpuEngine::add_part(const std::vector<int> &members)
 {
-  if (active_parts == parts.size())
-    parts.push_back(std::make_unique<GpuEngine>(common, pairs.options));
+  if (active_parts == parts.size()) parts.push_back(std::make_unique<GpuEngine>(common, wanted));
   parts[active_parts]->atoms.members.write(members);
   return *parts[active_parts++];
 }
@@ -104,8 +149,8 @@ bool GpuEngine::rearrange(Precision precision)
 
 void GpuEngine::warm_up(Precision precision)
 {
-  pairs.warm_up(precision);
-  for (std::size_t n = 0; n < active_parts; n++) parts[n]->pairs.warm_up(precision);
+  pairs.neighbors.warm_up(precision);
+  for (std::size_t n = 0; n < active_parts; n++) parts[n]->pairs.neighbors.warm_up(precision);
 }
 
 MeshSolver &GpuEngine::mesh(Precision precision)
@@ -155,6 +200,7 @@ void GpuEngine::add_other_forces(const Sweep &sweep)
 
 void GpuEngine::run(const Sweep &sweep)
 {
+  hand_out_lanes();
   if (!sweep.forces || sweep.forces->has_tail()) return pairs.run(sweep);
   add_other_forces(sweep);
   if (!sweep.pass.stages.empty() || sweep.pass.watches())
@@ -165,8 +211,8 @@ void GpuEngine::run(const Sweep &sweep)
 }    // namespace fuse::gpu
 
 std::unique_ptr<fuse::Engine> fuse::make_gpu_engine(std::unique_ptr<gpu::Runtime> runtime,
-                                                    const GpuOptions &options)
+                                                    const Choices &choices)
 {
   return std::make_unique<gpu::GpuEngine>(std::make_shared<gpu::Common>(std::move(runtime)),
-                                          options);
+                                          choices);
 }

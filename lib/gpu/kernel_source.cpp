@@ -63,6 +63,7 @@ std::string variant_header(const Variant &variant)
   define("TERM_READS_SHARED", term.reads_shared);
   define("ORDER", variant.order);
   define("LANES", variant.lanes);
+  define("FUSE_BLOCK", variant.block);
   define("TALLY", static_cast<int>(variant.tally));
   define("SPARSE", variant.sparse);
   define("WATCHES", variant.watches);

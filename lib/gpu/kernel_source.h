@@ -34,11 +34,12 @@ struct Variant {
   int order = 2;             // of the mesh
   bool densities = false;    // see pair.cl
   FluidLoop loop{};
+  int block = FUSE_BLOCK;
 
   auto members() const
   {
     return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages, watches,
-                    keeps_forces, sparse, term, order, densities, loop);
+                    keeps_forces, sparse, term, order, densities, loop, block);
   }
   bool operator<(const Variant &other) const { return members() < other.members(); }
 };

@@ -8,14 +8,12 @@ namespace fuse::gpu {
 // Full neighbor lists of the owned atoms, built on the device.
 class NeighborLists {
  public:
-  NeighborLists(AtomRows &atoms, CellLayout layout) :
-      atoms(atoms), device(atoms.device), cells(atoms, layout)
-  {
-  }
+  explicit NeighborLists(AtomRows &atoms) : atoms(atoms), device(atoms.device), cells(atoms) {}
 
   void set_potential(const Potential &potential);
   void set_links(const Links &next);
   bool has_links() const { return linked; }
+  void set_layout(CellLayout layout) { cells.layout = layout; }
   bool is_sparse() const { return cells.is_sparse(); }
   void warm_up(Precision precision);
 

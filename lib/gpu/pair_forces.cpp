@@ -1,10 +1,9 @@
 #include "gpu/pair_forces.h"
 
 #include "gpu/fluid_inputs.h"
-#include "gpu/lane_tuner.h"
 
 #include <algorithm>
-#include <chrono>
+
 #include <cmath>
 #include <stdexcept>
 #include <utility>
@@ -13,24 +12,36 @@ namespace fuse::gpu {
 
 static_assert(Pass::MAX_STAGES == FUSE_MAX_STAGES && Pass::MAX_ARGS == FUSE_MAX_STAGE_ARGS);
 
-PairForces::PairForces(Device &device, Results &results, const GpuOptions &options) :
-    device(device), options(options),
-    shuffles(options.reduction == Reduction::Shared ? Shuffles::None : device.info().shuffles),
-    results(results)
+void PairForces::choose(const Choices &wanted)
 {
-  if (options.reduction == Reduction::Shuffle && shuffles == Shuffles::None)
+  if (wanted.reduction == Reduction::Shuffle && device.info().shuffles == Shuffles::None)
     throw std::runtime_error(device.info().name +
                              " has no shuffles; use 'reduce shared' or 'reduce auto'");
+  shuffles = wanted.reduction == Reduction::Shared ? Shuffles::None : device.info().shuffles;
+  block = wanted.block ? wanted.block : FUSE_BLOCK;
+  neighbors.set_layout(wanted.cells);
 }
 
-std::string PairForces::describe() const
+// The rule gives enough threads to fill the device, while each has work left.
+void PairForces::set_lanes(int wanted)
 {
-  return device.info().name + ", lanes " + std::to_string(lanes) +
-      (lanes_were_timed ? " (tuned)" : "") + ", reduce " +
-      (shuffles == Shuffles::None ? "shared" : "shuffle") +
-      (neighbors.is_sparse() ? ", cells sparse, " : ", cells dense, ") +
-      (halo.is_direct() ? "GPU-aware MPI, " : "") +
-      std::to_string(device.allocated / std::max(atoms.sizes.nlocal, 1)) + " bytes per atom";
+  constexpr long MOST_LANES = 32, THREADS_TO_FILL_A_PROCESSOR = 768, MOST_GROUPS_PER_LANE = 16;
+  const long count = atoms.sizes.nlocal, groups = atoms.sizes.groups;
+  lanes = std::max(wanted, 1);
+  while (!wanted && lanes < MOST_LANES && 2L * lanes <= groups &&
+         (count * lanes < THREADS_TO_FILL_A_PROCESSOR * device.info().processors ||
+          groups > MOST_GROUPS_PER_LANE * lanes))
+    lanes *= 2;
+}
+
+// A star has one thread.
+Choices PairForces::choices() const
+{
+  const bool has_lanes =
+      std::any_of(layers.begin(), layers.end(), [](const Layer &layer) { return !layer.stars; });
+  return {has_lanes ? lanes : 0, has_lanes ? block : 0,
+          shuffles == Shuffles::None ? Reduction::Shared : Reduction::Shuffle,
+          neighbors.is_sparse() ? CellLayout::Sparse : CellLayout::Dense};
 }
 
 void PairForces::set_potential(const Potential &next)
@@ -70,12 +81,6 @@ bool PairForces::build_lists(bool wraps, Precision precision)
   return true;
 }
 
-std::size_t PairForces::threads_for(const Sweep &sweep) const
-{
-  const bool has_lanes = sweep.forces && !layers[sweep.forces->layer].stars;
-  return static_cast<std::size_t>(atoms.sizes.nlocal) * (has_lanes ? lanes : 1);
-}
-
 Variant PairForces::variant_of(const Sweep &sweep) const
 {
   Variant variant;
@@ -99,6 +104,7 @@ Variant PairForces::variant_of(const Sweep &sweep) const
                            static_cast<int>(layer.tables[side].shared[0].size()),
                            layer.tables[side].uniform};
   variant.lanes = lanes;
+  variant.block = block;
   if (potential.layer(sweep.forces->layer).fluid()) variant.file = "fluid.cl";
   return variant;
 }
@@ -146,8 +152,9 @@ PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
 
 void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, int to_go)
 {
-  const std::size_t threads = threads_for(sweep);
-  const int blocks = static_cast<int>(blocks_for(threads));
+  Variant variant = variant_of(sweep);
+  const std::size_t threads = static_cast<std::size_t>(atoms.sizes.nlocal) * variant.lanes;
+  const int blocks = static_cast<int>(blocks_for(threads, variant.block));
   pass.first_block = phase == PHASE_BOUNDARY ? blocks : 0;
   pass.all_blocks = phase == PHASE_ALL ? blocks : 2 * blocks;
   // See PASS_PARAMETERS.
@@ -155,18 +162,17 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, int to_go)
   pass, atoms.packing, *atoms.state, *atoms.extra, *atoms.labels, *atoms.hold, packed, \
       *atoms.answers, *block_sums, *atoms.status
   if (!sweep.forces)
-    return device.launch(variant_of(sweep), "atom_pass", threads,
+    return device.launch(variant, "atom_pass", threads,
                          {atoms.sizes, FUSE_PASS_ARGUMENTS(*atoms.positions)});
 
   const Layer &layer = layers[sweep.forces->layer];
   if (layer.stars)
-    return device.launch(variant_of(sweep), "star_answers", threads,
+    return device.launch(variant, "star_answers", threads,
                          {atoms.sizes, pair_args(sweep, phase), *layer.stars->sums,
                           FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
 
   const int precision = static_cast<int>(sweep.precision);
   const Potential &own = potential.layer(sweep.forces->layer);
-  Variant variant = variant_of(sweep);
   if (const Fluid *fluid = own.fluid()) {
     variant.loop = fluid->loops.rbegin()[to_go];
     const FluidArgs args =
@@ -217,56 +223,11 @@ void PairForces::run_earlier_loops(const Sweep &sweep)
                 {atoms.sizes, *embedding, *slopes});
 }
 
-// Forces with no tail change nothing but the kept forces, so they can be repeated.
-double PairForces::time_pair(Precision precision)
-{
-  constexpr int ROUNDS = 3, LAUNCHES = 4;
-  const Sweep plain{precision, Evaluation(), {}, true};
-  double least = HUGE_VAL;
-  for (int round = 0; round <= ROUNDS; round++) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int n = 0; n < (round ? LAUNCHES : 1); n++) launch(plain, {}, PHASE_ALL);
-    device.runtime().finish();
-    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-    if (round) least = std::min(least, taken.count());
-  }
-  return least;
-}
-
-void PairForces::choose_lanes(Precision precision, bool tune)
-{
-  const Sizes &sizes = atoms.sizes;
-  const std::tuple kind{potential.name(), precision, std::ilogb(sizes.nlocal + 1.0),
-                        std::ilogb(sizes.groups + 1.0)};
-  lanes = options.lanes ? options.lanes
-                        : guess_lanes(sizes.nlocal, sizes.groups, device.info().processors);
-  // A star has one thread.
-  if (tune && options.tune && potential.reach() > 0.0 && !options.lanes && !tuned.count(kind) &&
-      !potential.triplets() && !potential.fluid()) {
-    atoms.pack(precision);
-    slopes.reserve(potential.embeds() ? sizeof(double) * sizes.stride : 0);
-    const int best = tune_lanes(lanes, [&](int trial) {
-      lanes = trial;
-      return time_pair(precision);
-    });
-    tuned[kind] = best;
-  }
-  const auto found = tuned.find(kind);
-  lanes_were_timed = found != tuned.end();
-  if (lanes_were_timed) lanes = found->second;
-}
-
-void PairForces::warm_up(Precision precision)
-{
-  choose_lanes(precision, true);
-  neighbors.warm_up(precision);
-}
-
 void PairForces::run(const Sweep &sweep)
 {
   const bool moves = sweep.pass.moves();
   if (sweep.forces) {
-    choose_lanes(sweep.precision, false);
+
     atoms.pack(sweep.precision);
     if (sweep.forces->tally == Tally::PerAtom) atoms.reserve_answers(ANSWER_ROWS);
     run_earlier_loops(sweep);
@@ -277,7 +238,11 @@ void PairForces::run(const Sweep &sweep)
   }
   if (CHECKS_INDEXES) atoms.check(sweep, potential.ntypes());
   const bool has_halo = sweep.forces && halo.pack();
-  const int blocks = static_cast<int>(blocks_for(threads_for(sweep))) * (has_halo ? 2 : 1),
+  const bool has_lanes = sweep.forces && !layers[sweep.forces->layer].stars;
+  const std::size_t threads =
+      static_cast<std::size_t>(atoms.sizes.nlocal) * (has_lanes ? lanes : 1);
+  const int blocks = static_cast<int>(blocks_for(threads, has_lanes ? block : FUSE_BLOCK)) *
+      (has_halo ? 2 : 1),
             count = sweep.results();
   block_sums.reserve(sizeof(double) * count * blocks);
   const PassArgs pass = pass_args(sweep.pass);

@@ -10,35 +10,41 @@ namespace fuse::gpu {
 // Atoms with their lists, and the kernels that go over them: pair forces, passes, or both.
 class PairForces {
  public:
-  PairForces(Device &device, Results &results, const GpuOptions &options);
+  PairForces(Device &device, Results &results) : device(device), results(results) {}
+
+  // All but the lanes, which the next sets; 0 leaves them to a rule.
+  void choose(const Choices &wanted);
+  void set_lanes(int wanted);
+  Choices choices() const;
+  // In proportion to the listed pairs.
+  double work() const
+  {
+    return potential.reach() > 0.0 ? 1.0 * atoms.sizes.nlocal * atoms.sizes.groups : 0.0;
+  }
 
   void set_potential(const Potential &next);
   // See NeighborLists::build().
   bool build_lists(bool wraps, Precision precision);
-  void warm_up(Precision precision);
+
   // Its forces, if it has any, are those of the pairs.
   void run(const Sweep &sweep);
   bool triggered();
   bool run_unless_triggered(const Sweep &sweep);
-  std::string describe() const;
 
   Device &device;
-  const GpuOptions options;
-  const Shuffles shuffles;
+  Shuffles shuffles = Shuffles::None;
   AtomRows atoms{device};
-  NeighborLists neighbors{atoms, options.cells};
+  NeighborLists neighbors{atoms};
   HaloBuffers halo{atoms};
 
  private:
   Variant variant_of(const Sweep &sweep) const;
   PassArgs pass_args(const Pass &pass);
   PairArgs pair_args(const Sweep &sweep, int phase) const;
-  std::size_t threads_for(const Sweep &sweep) const;
+
   // `to_go` counts the loops of the layer that come after this one.
   void launch(const Sweep &sweep, PassArgs pass, int phase, int to_go = 0);
   void run_earlier_loops(const Sweep &sweep);
-  double time_pair(Precision precision);
-  void choose_lanes(Precision precision, bool tune);
 
   // One side's coefficients, by precision.
   struct Table {
@@ -66,10 +72,7 @@ class PairForces {
   Array embedding{device}, slopes{device};    // see pair.cl
 
   Array inputs{device};    // of a fluid
-  int lanes = 1;
-  // Timed choices, by formula, precision and the rough numbers of atoms and neighbors.
-  std::map<std::tuple<std::string, Precision, int, int>, int> tuned;
-  bool lanes_were_timed = false;
+  int lanes = 1, block = FUSE_BLOCK;
   int passes_run = 0, latest_watch = 0, unless = 0;    // see PassArgs
   std::unique_ptr<Mailbox> mailbox = device.runtime().mailbox();
 };

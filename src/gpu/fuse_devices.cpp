@@ -66,16 +66,6 @@ void LAMMPS_NS::fuse_require_device(const std::string &device, int rank_on_node,
 
 FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on_node, LAMMPS *lmp)
 {
-  fuse::GpuOptions options;
-  options.lanes = settings.lanes == "auto" ? 0 : std::stoi(settings.lanes);
-  options.tune = settings.tune == "on";
-  if (settings.reduce != "auto")
-    options.reduction =
-        settings.reduce == "shared" ? fuse::Reduction::Shared : fuse::Reduction::Shuffle;
-
-  if (settings.cells != "auto")
-    options.cells = settings.cells == "dense" ? fuse::CellLayout::Dense : fuse::CellLayout::Sparse;
-
   FuseEngine made;
   const bool automatic = settings.device == "auto";
   const bool has_driver = !fuse_on_any_rank(!automatic || !fuse::gpu::has_gpu_driver(), lmp);
@@ -85,12 +75,11 @@ FuseEngine LAMMPS_NS::fuse_open_engine(const FuseSettings &settings, int rank_on
       auto runtime = fuse::gpu::open_runtime(backend, {rank_on_node, automatic});
       // A driver also lists GPUs that its compiler does not know, such as new built-in ones.
       if (automatic) fuse::gpu::try_compiler(*runtime);
-      made.engine = fuse::make_gpu_engine(std::move(runtime), options);
+      made.engine = fuse::make_gpu_engine(std::move(runtime), settings.choices());
     });
     if (why.empty()) return {std::move(made.engine), backend, {}};
     if (!automatic) stop_for_device(backend, why, rank_on_node, lmp);
     made.passed_over += (made.passed_over.empty() ? "" : "; ") + backend + ": " + in_one_line(why);
   }
-  return {fuse::make_cpu_engine(lmp->comm->nthreads, settings.simd, options.cells), "cpu",
-          made.passed_over};
+  return {fuse::make_cpu_engine(lmp->comm->nthreads, settings.simd), "cpu", made.passed_over};
 }

@@ -1,7 +1,10 @@
 // Constants and parameter blocks that host code and kernels share. Members are ordered so that
 // every compiler lays them out alike.
 
+// The threads in a block. A kernel has those of its variant.
+#ifndef FUSE_BLOCK
 #define FUSE_BLOCK 128
+#endif
 
 // A neighbor entry is an index, then the image, then (with links) the level of a special pair.
 #define FUSE_INDEX_BITS(links) ((links) ? 25 : 27)
