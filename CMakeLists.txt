@@ -14,7 +14,8 @@ if(NOT lammps_headers)
 endif()
 get_filename_component(FUSE_LAMMPS_DIR "${lammps_headers}" DIRECTORY)
 
-# These two must be as they were for LAMMPS itself. The plug-in checks them when it is loaded.
+# These must be as they were for LAMMPS itself, or the plug-in stops when it is loaded.
+set(LAMMPS_CXX_STANDARD 17 CACHE STRING "C++ standard of LAMMPS, if it is later than 17")
 set(LAMMPS_SIZES smallbig CACHE STRING "Integer sizes of LAMMPS: smallbig, bigbig or smallsmall")
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)
@@ -46,6 +47,8 @@ function(fuse_add_styles target type package)
   target_include_directories(${target} PRIVATE src lib "${CMAKE_BINARY_DIR}/generated/${target}")
   target_link_libraries(${target} PRIVATE fuse_lammps_headers ${ARGN})
   fuse_configure(${target})
+  # From C++20 on, LAMMPS's functions can take the standard library's formatting types.
+  set_target_properties(${target} PROPERTIES CXX_STANDARD ${LAMMPS_CXX_STANDARD})
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${FUSE_PLUGIN_DIR}"
                                              BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(fuseplugin ${target})

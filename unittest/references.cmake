@@ -1,9 +1,11 @@
 # LAMMPS's own force-style tests, on FUSE's kernels.
 
 set(upstream "${FUSE_LAMMPS_DIR}/unittest/force-styles")
+file(GLOB_RECURSE shared_support "${FUSE_LAMMPS_DIR}/unittest/error_stats.cpp"
+     "${FUSE_LAMMPS_DIR}/unittest/yaml_writer.cpp")
 add_library(upstream_support OBJECT "${upstream}/test_main.cpp" "${upstream}/test_config_reader.cpp"
-            "${upstream}/error_stats.cpp" "${upstream}/yaml_writer.cpp")
-target_include_directories(upstream_support SYSTEM PUBLIC "${upstream}")
+            ${shared_support})
+target_include_directories(upstream_support SYSTEM PUBLIC "${upstream}" "${FUSE_LAMMPS_DIR}/unittest")
 target_compile_definitions(upstream_support PRIVATE "TEST_INPUT_FOLDER=${upstream}/tests")
 target_compile_options(upstream_support PRIVATE -O0 -w)
 target_link_libraries(upstream_support PUBLIC tested_lammps PkgConfig::YAML)
@@ -45,6 +47,10 @@ set(FUSE_REFERENCES
     kspace-pppm_nozforce:pppm kspace-pppm_tiled:pppm kspace-pppm_tip4p:pppm
     kspace-pppm_tip4p_slab:pppm kspace-pppm_tip4p_nozforce:pppm
     fix-timestep-shake_bond:shake_2 fix-timestep-shake_angle:\(settle|shake_triangle\))
+# Not every version of LAMMPS has a slab in a tilted box.
+if(EXISTS "${upstream}/tests/kspace-pppm_tri_slab.yaml")
+  list(APPEND FUSE_REFERENCES kspace-pppm_tri_slab:pppm)
+endif()
 
 function(fuse_test_references device precision)
   set(way ${device}_${precision})

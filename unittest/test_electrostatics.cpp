@@ -1,4 +1,5 @@
 // Pair styles with charges, PPPM, and split kernels, against stock.
+#include "../src/fuse_versions.h"
 #include "molecules.h"
 
 #include "fmt/format.h"
@@ -134,6 +135,22 @@ TEST_P(Mesh, AgreesWithStock)
   for (const Case &test : cases) {
     SCOPED_TRACE(test.name);
     expect_same_as_stock(test, GetParam());
+  }
+}
+
+TEST_P(Mesh, AgreesInTiltedAndAutomaticSlabs)
+{
+  if (!LAMMPS_NS::FUSE_SINCE_4JUL2026) GTEST_SKIP() << "these came after this LAMMPS";
+  for (const auto &[region, factor] :
+       {std::pair("prism 0 6 0 6 0 6 2 0 0", "2.5"), std::pair("block 0 6 0 6 0 6", "auto")}) {
+    SCOPED_TRACE(region);
+    expect_same_as_stock(
+        on_mesh("",
+                charged_chains(SPECIAL, region, 1, "boundary p p f") + ewald_forces() + NVE +
+                    "fix wall all wall/reflect zlo EDGE zhi EDGE\nset atom 5 charge 4\n"
+                    "kspace_modify slab " +
+                    factor + "\n"),
+        GetParam());
   }
 }
 

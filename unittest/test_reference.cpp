@@ -13,8 +13,10 @@
 using LAMMPS_NS::LAMMPS;
 
 // From the tester. That of fixes takes its steps in init_lammps(), and its flag is for rRESPA.
+// Each of the others has one form of run_lammps().
 LAMMPS *init_lammps(LAMMPS::argv &args, const TestConfig &cfg, bool newton);
 [[gnu::weak]] void run_lammps(LAMMPS *lmp);
+[[gnu::weak]] void run_lammps(LAMMPS *lmp, const TestConfig &cfg);
 void cleanup_lammps(LAMMPS *&lmp, const TestConfig &cfg);
 
 namespace {
@@ -74,12 +76,14 @@ TEST(Fuse, KernelRuns)
 {
   LAMMPS::argv args = {"Style", "-log", "none", "-nocite"};
   testing::internal::CaptureStdout();
-  LAMMPS *lmp = init_lammps(args, test_config, run_lammps != nullptr);
+  void (*const run)(LAMMPS *) = run_lammps;
+  void (*const run_with)(LAMMPS *, const TestConfig &) = run_lammps;
+  LAMMPS *lmp = init_lammps(args, test_config, run || run_with);
   const bool started = lmp;
   double errors[2] = {};
-  if (lmp && run_lammps) {
+  if (lmp && (run || run_with)) {
     errors[0] = force_error(lmp, test_config.init_forces);
-    run_lammps(lmp);
+    run ? run(lmp) : run_with(lmp, test_config);
     errors[1] = force_error(lmp, test_config.run_forces);
   }
   cleanup_lammps(lmp, test_config);

@@ -153,7 +153,9 @@ TEST_P(Stages, AgreeWithStock)
     EXPECT_GE(passes_in(output), 30) << output;
     EXPECT_LE(passes_in(output), 30 * script.passes + 8) << output;
   }
-  EXPECT_TRUE(ran_fused(both.run("run 9 pre no"), backend, script.mode));
+  // Without its start, fix deform snaps the box back, and the overlaps that follow blow SLLOD up.
+  const std::string more = script.name == "sllod" ? "run 9 pre no start 0" : "run 9 pre no";
+  EXPECT_TRUE(ran_fused(both.run(more), backend, script.mode));
   both.expect_same();
 }
 

@@ -14,7 +14,7 @@ std::string LAMMPS_NS::fuse_obstacle(const PairEAM &stock)
 {
   static const FuseWords COMPUTES(
       "pair/local group/group fabric born/matrix stress/mop stress/mop/profile stress/cartesian "
-      "stress/cylinder stress/spherical");
+      "stress/cylinder stress/spherical hbond/local");
   static const FuseWords FIXES("pair bond/swap sgcmc atc");
   for (const Compute *compute : stock.modify->get_compute_list())
     if (COMPUTES.has(compute->style))

@@ -16,11 +16,12 @@ PairStyle(tersoff/fuse,FusedPair<PairTersoff>);
 #include "MANYBODY/pair_sw.h"
 #include "MANYBODY/pair_tersoff.h"
 #include "fuse_pair.h"
+#include "fuse_versions.h"
 
 namespace LAMMPS_NS {
 
-using FusedEAMAlloy = FusedPair<PairEAMAlloy, PairEAM>;
-using FusedEAMFS = FusedPair<PairEAMFS, PairEAM>;
+using FusedEAMAlloy = FuseOverEAM<FusedPair, PairEAMAlloy, PairEAM>;
+using FusedEAMFS = FuseOverEAM<FusedPair, PairEAMFS, PairEAM>;
 
 void fuse_describe(const PairEAM &stock, int i, int j, FuseInteraction &out);
 void fuse_describe(const PairSW &stock, int i, int j, FuseInteraction &out);

@@ -2,10 +2,10 @@
 // can say what does not match. The styles themselves would fail to load, which LAMMPS only logs
 // before it runs stock code, or would load and corrupt memory.
 
+#include "../fuse_versions.h"
 #include "fuse_packages.h"
 #include "lammpsplugin.h"
 #include "lmptype.h"
-#include "version.h"
 
 #include <dlfcn.h>
 #include <mpi.h>
@@ -38,16 +38,6 @@ void expect(const char *what, const std::string &built_for, const std::string &f
            ", but this LAMMPS has " + found + ". Rebuild the plug-in for this LAMMPS");
 }
 
-// "4 Feb 2025" as 20250204, the form that the library interface reports.
-int version_number(const std::string &date)
-{
-  const std::size_t month_at = date.find(' ') + 1;
-  const auto month =
-      std::string("JanFebMarAprMayJunJulAugSepOctNovDec").find(date.substr(month_at, 3)) / 3 + 1;
-  return std::stoi(date.substr(date.find(' ', month_at))) * 10000 + static_cast<int>(month) * 100 +
-      std::stoi(date);
-}
-
 // The two families of MPI differ in the size of MPI_Comm, which is a member of class LAMMPS.
 std::string mpi_family(bool parallel, bool open_mpi)
 {
@@ -57,7 +47,7 @@ std::string mpi_family(bool parallel, bool open_mpi)
 void check_host(void *lmp)
 {
   using namespace LAMMPS_NS;
-  expect("LAMMPS version", std::to_string(version_number(LAMMPS_VERSION)),
+  expect("LAMMPS version", std::to_string(FUSE_REPORTED_DATE),
          std::to_string(call("lammps_version", lmp)));
   const auto size = [&](const char *type) {
     return std::to_string(call("lammps_extract_setting", lmp, type));

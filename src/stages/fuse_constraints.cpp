@@ -5,6 +5,7 @@
 #include "force.h"
 #include "fuse_session.h"
 #include "fuse_terms.h"
+#include "fuse_versions.h"
 #include "stages/fuse_stages.h"
 #include "update.h"
 
@@ -85,6 +86,7 @@ class Clusters final : public FuseTermSource {
 struct Shake final : FuseStagesOf<FixShake> {
   using FuseStagesOf::FuseStagesOf;
 
+  std::string obstacle() const override { return fuse_stores_forces(fix) ? "it has store" : ""; }
   std::shared_ptr<FuseTermSource> terms() override { return std::make_shared<Clusters>(lmp, fix); }
   // On those steps it prints the lengths of its bonds.
   bool needs_stock() const override

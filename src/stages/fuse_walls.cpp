@@ -4,6 +4,7 @@
 #include "fix_wall_lj126.h"
 #include "fix_wall_lj93.h"
 #include "fix_wall_reflect.h"
+#include "fuse_versions.h"
 #include "input.h"
 #include "stages/fuse_stages.h"
 #include "variable.h"
@@ -44,8 +45,11 @@ struct Reflect final : FuseStagesOf<FixWallReflect> {
 
   void act(int) override
   {
-    for (int m = 0; m < fix.nwall; m++)
-      add(Kind::reflect, plane(fix, m, moves(m) ? fix.varindex[m] : -1, input));
+    for (int m = 0; m < fix.nwall; m++) {
+      const Args wall = plane(fix, m, moves(m) ? fix.varindex[m] : -1, input);
+      fuse_show_wall<FixWall>(fix, m, wall[fix.wallwhich[m] / 2] * wall[3]);
+      add(Kind::reflect, wall);
+    }
   }
 };
 
