@@ -2,6 +2,12 @@
 get_filename_component(FUSE_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(FUSE_WERROR "Treat warnings in FUSE's sources as errors" OFF)
 
+# FUSE reads the private state of stock classes, so that it compiles proves little.
+file(STRINGS "${FUSE_LAMMPS_DIR}/src/version.h" fuse_is_tested REGEX "\"4 (Feb 2025|Jul 2026)\"")
+if(NOT fuse_is_tested)
+  message(WARNING "FUSE has only been checked against LAMMPS 4Feb2025 and 4Jul2026")
+endif()
+
 # Styles whose stock parents are in an optional package of LAMMPS are in a folder of that name.
 file(GLOB FUSE_PACKAGES CONFIGURE_DEPENDS RELATIVE "${FUSE_DIR}/src" "${FUSE_DIR}/src/[A-Z]*")
 set(FUSE_STYLE_KINDS PAIR BOND ANGLE DIHEDRAL IMPROPER KSPACE FIX COMPUTE COMMAND INTEGRATE)

@@ -13,10 +13,12 @@
 #include "fuse_mesh.h"
 #include "fuse_pair.h"
 #include "fuse_session.h"
+#include "fuse_versions.h"
 #include "kspace.h"
 #include "modify.h"
 #include "neigh_request.h"
 #include "neighbor.h"
+#include "output.h"
 #include "pair.h"
 #include "respa.h"
 #include "stages/fuse_stages.h"
@@ -60,7 +62,12 @@ std::string LAMMPS_NS::fuse_pair_obstacle(LAMMPS *lmp)
   for (const Compute *compute : lmp->modify->get_compute_list())
     if (utils::strmatch(compute->style, "/tally"))
       return fmt::format("compute {} has to see every pair", compute->id);
+  for (const Dump *dump : lmp->output->get_dump_list())
+    if (FuseWords("DumpImage DumpMovie").has(fuse_class_name(*dump)) &&
+        fuse_finds_bonds(static_cast<const DumpImage &>(*dump)))
+      return fmt::format("dump {} finds bonds in LAMMPS's neighbor list", dump->id);
   if (lmp->force->bond_match("bpm/spring") || lmp->force->bond_match("bpm/rotational") ||
+      lmp->force->bond_match("bpm/spring/plastic") ||
       !lmp->modify->get_fix_by_style("UPDATE_SPECIAL_BONDS").empty())
     return "BPM bonds edit the neighbor lists";
   return {};

@@ -40,7 +40,7 @@ int field_count(LAMMPS *lmp)
 
 }    // namespace
 
-fuse::FluidArgs FuseFluid::arguments(int) const
+fuse::FluidArgs FuseFluid::arguments(const FuseLayer &) const
 {
   fuse::FluidArgs args{};
   args.shears = domain->deform_vremap;

@@ -9,6 +9,7 @@
 namespace LAMMPS_NS {
 
 class FuseStageQueue;
+struct FuseLayer;
 
 // What such a style has to say besides its coefficients. It lasts from one init() to the next.
 class FuseFluid : protected Pointers {
@@ -22,7 +23,7 @@ class FuseFluid : protected Pointers {
 
   virtual bool is_due() const { return true; }
   // For an evaluation on this step, as a layer of the potential.
-  virtual fuse::FluidArgs arguments(int layer) const;
+  virtual fuse::FluidArgs arguments(const FuseLayer &layer) const;
   // Its own work on each particle, once that has moved in a step.
   virtual void add_stages(FuseStageQueue &) const {}
   // The index of the custom vector that has the smoothing lengths.

@@ -13,6 +13,7 @@
 #include "fix_print.h"
 #include "fix_vector.h"
 #include "fuse_audit.h"
+#include "fuse_versions.h"
 #include "input.h"
 #include "modify.h"
 #include "output.h"
@@ -49,25 +50,12 @@ FuseNeeds of_variable(const std::string &name, LAMMPS *lmp, int depth)
   Variable *variables = lmp->input->variable;
   const int index = variables->find(name.c_str());
   if (index < 0 || depth > DEEPEST_VARIABLE) return FuseNeeds::Atoms;
-  switch (variables->style[index]) {
-    case Variable::EQUAL:
-    case Variable::VECTOR:
-      return of_formula(variables->data[index][0], lmp, depth + 1);
-    case Variable::FORMAT:
-      return of_variable(variables->data[index][0], lmp, depth + 1);
-    case Variable::INDEX:
-    case Variable::LOOP:
-    case Variable::WORLD:
-    case Variable::UNIVERSE:
-    case Variable::ULOOP:
-    case Variable::STRING:
-    case Variable::GETENV:
-    case Variable::SCALARFILE:
-    case Variable::INTERNAL:
-      return FuseNeeds::Clock;
-    default:
-      return FuseNeeds::Atoms;
-  }
+  const std::string style = fuse_variable_style(*variables, index);
+  if (style == "equal" || style == "vector")
+    return of_formula(fuse_variable_text(*variables, index), lmp, depth + 1);
+  if (style == "format") return of_variable(fuse_variable_text(*variables, index), lmp, depth + 1);
+  static const FuseWords STORED("index loop world universe uloop string getenv file internal");
+  return STORED.has(style) ? FuseNeeds::Clock : FuseNeeds::Atoms;
 }
 
 FuseNeeds of_thermo_keywords(const Thermo *thermo)

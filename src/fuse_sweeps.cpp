@@ -108,7 +108,7 @@ void FuseSweeps::add_part(int part, const FuseLayer &layer)
   std::copy_n(layer.special_coul, 4, pairs.special_coulomb.begin());
   if (const FuseFluid *fluid = layer.fluid) {
     if (!fluid->is_due()) return;
-    pairs.fluid = fluid->arguments(layer.index);
+    pairs.fluid = fluid->arguments(layer);
     pairs.fluid->adds_rates = has_rates;
     has_rates |= (fluid->writes() & fuse::WITH_RATES) != 0;
     if (!fluid->is(fuse::FLUID_PUSHING)) return add_step(pairs);

@@ -34,7 +34,8 @@ endfunction()
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
                   test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp
-                  test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp test_tuner.cpp)
+                  test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp
+                  test_tuner.cpp test_versions.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 

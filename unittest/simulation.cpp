@@ -58,7 +58,11 @@ std::string Simulation::run(const std::string &script)
   fflush(lmp->screen);
   const std::size_t before = length;
   std::istringstream lines(script);
-  for (std::string line; std::getline(lines, line);) lmp->input->one(line);
+  for (std::string line; std::getline(lines, line);) {
+    // LAMMPS 4Jul2026 would keep the first thermo line of a step, and not that of a later `run 0`.
+    *const_cast<bigint *>(lmp->output->thermo->get_timestep()) = -1;
+    lmp->input->one(line);
+  }
   fflush(lmp->screen);
   return from_first_rank(std::string(text + before, length - before));
 }

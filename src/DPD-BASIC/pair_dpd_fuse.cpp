@@ -4,7 +4,9 @@
 #include "force.h"
 #include "fuse_fluid.h"
 #include "fuse_interaction.h"
+#include "fuse_layers.h"
 #include "fuse_session.h"
+#include "fuse_versions.h"
 #include "update.h"
 
 using namespace LAMMPS_NS;
@@ -18,16 +20,16 @@ class Dissipative final : public FuseFluid {
   {
   }
 
-  fuse::FluidArgs arguments(int layer) const override
+  fuse::FluidArgs arguments(const FuseLayer &layer) const override
   {
     fuse::FluidArgs args = FuseFluid::arguments(layer);
     args.heat = std::sqrt(2.0 * force->boltz * temperature() / update->dt);
     for (int level = 0; level < 4; level++)
-      args.noise_weights[level] = std::sqrt(force->special_lj[level]);
+      args.noise_weights[level] = fuse_noise_weight(stock, layer.special_lj, level);
     const bigint step = update->ntimestep;
     args.key[0] = static_cast<unsigned>(step);
     args.key[1] = stock.seed;
-    for (const bigint word : {step >> 32, bigint{session->noise_epoch}, bigint{layer}})
+    for (const bigint word : {step >> 32, bigint{session->noise_epoch}, bigint{layer.index}})
       args.key[1] = args.key[1] * 0x9E3779B9U + static_cast<unsigned>(word);
     return args;
   }

@@ -31,7 +31,7 @@ class Integral final : public FuseFluid {
 
   int lengths() const override { return index; }
 
-  fuse::FluidArgs arguments(int layer) const override
+  fuse::FluidArgs arguments(const FuseLayer &layer) const override
   {
     fuse::FluidArgs args = FuseFluid::arguments(layer);
     args.side_virial = args.side_atom_virial = 1.0;

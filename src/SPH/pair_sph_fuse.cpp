@@ -32,7 +32,7 @@ struct SummedDensity final : FuseFluid {
 struct Laminar final : FuseFluid {
   explicit Laminar(LAMMPS *lmp) : FuseFluid(lmp, {FluidLoop::sph_morris}) {}
 
-  fuse::FluidArgs arguments(int layer) const override
+  fuse::FluidArgs arguments(const FuseLayer &layer) const override
   {
     fuse::FluidArgs args = FuseFluid::arguments(layer);
     args.side_virial = FuseDriver::stock_sums_x_times_f(lmp);

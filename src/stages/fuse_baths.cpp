@@ -9,6 +9,7 @@
 #include "fix_temp_rescale.h"
 #include "force.h"
 #include "fuse_session.h"
+#include "fuse_versions.h"
 #include "group.h"
 #include "memory.h"
 #include "stages/fuse_stages.h"
@@ -46,7 +47,7 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
 
   std::string obstacle() const override
   {
-    if (fix.gjfflag || fix.oflag || fix.ascale != 0.0) return "it has gjf, omega or angmom";
+    if (fuse_has_gjf(fix) || fix.oflag || fix.ascale != 0.0) return "it has gjf, omega or angmom";
     if (fix.tbiasflag) return "its temperature has a bias";
     if (!atom->tag_enable) return "atoms have no IDs to key its noise on";
     return variables_obstacle({fix.tstr});
