@@ -128,8 +128,8 @@ bool Core::describe(fuse::Evaluation &evaluation)
 // Cerda (J. Chem. Phys. 131, 094107, 2009).
 void Core::take_moments(const double *moments, fuse::Evaluation &evaluation)
 {
-  double all[2];
-  MPI_Allreduce(moments, all, 2, MPI_DOUBLE, MPI_SUM, world);
+  double all[] = {moments[0], moments[1]};
+  MPI_Allreduce(MPI_IN_PLACE, all, 2, MPI_DOUBLE, MPI_SUM, world);
   const double unit = fuse_charge_unit(lmp), *inv = evaluation.mesh.h_inv;
   dipole = unit * all[0];
   spread = unit * all[1];
