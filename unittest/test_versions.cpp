@@ -34,8 +34,10 @@ FOR_MAIN_BACKENDS(OlderKeywords);
 TEST_P(OlderKeywords, LangevinWithGJFIsStockCode)
 {
   if (FUSE_SINCE_4JUL2026) GTEST_SKIP() << "this LAMMPS has no such keyword";
-  expect_same_as_stock(boxed(CUBE, "fix bath all langevin 0 0 0.5 7 gjf vhalf\n" + NVE, "synced"),
-                       GetParam());
+  const std::string bath = "fix bath all langevin 1 1 0.5 7 gjf ";
+  expect_all_same_as_stock({boxed(CUBE, bath + "vhalf\n" + NVE, "synced"),
+                            boxed(CUBE, bath + "vfull\n" + NVE, "synced")},
+                           GetParam());
 }
 
 FOR_MAIN_BACKENDS(ChangedStyles);
