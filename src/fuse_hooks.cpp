@@ -165,9 +165,12 @@ void FuseHooks::call_stock(const Actor &actor, int hook)
     if (actor.hooks & PRE_NEIGHBOR) mirror->restore_ghosts();
     // Only enforce2d changes more than forces in post_force().
     const bool forces_only = hook == POST_FORCE && !utils::strmatch(actor.fix->style, "^enforce2d");
-    mirror->host_changed(forces_only              ? unsigned{fuse::USES_F}
-                             : hook == POST_FORCE ? FuseMirror::ALL
-                                                  : FuseMirror::ALL & ~fuse::USES_F);
+    // Only langevin's gjf changes forces anywhere else.
+    const bool forces_too = hook == POST_FORCE ||
+        (hook == INITIAL_INTEGRATE && utils::strmatch(actor.fix->style, "^langevin"));
+    mirror->host_changed(forces_only      ? unsigned{fuse::USES_F}
+                             : forces_too ? FuseMirror::ALL
+                                          : FuseMirror::ALL & ~fuse::USES_F);
   }
   queue.forget_sums();
   Fix *fix = actor.fix;
