@@ -8,56 +8,62 @@
 #include "stages/fuse_stage_queue.h"
 #include "update.h"
 
-#include <new>
-#include <typeinfo>
-
 using namespace LAMMPS_NS;
-
-namespace {
 
 // LAMMPS makes the thermo computes before a plug-in is loaded, and fixes make their own. Many
 // classes keep pointers to them, so the new object takes the old one's address.
-template <class Stock, class Fused> void upgrade(Compute *compute, LAMMPS *lmp)
+void LAMMPS_NS::fuse_remake_computes(LAMMPS *lmp, const std::type_info &stock,
+                                     FuseComputeMaker make)
 {
-  static_assert(sizeof(Stock) == sizeof(Fused));
-  if (typeid(*compute) != typeid(Stock) || !lmp->group->names[compute->igroup]) return;
-  std::string id = compute->id, group = lmp->group->names[compute->igroup], style = compute->style;
-  const auto modified = std::pair(compute->extra_dof, compute->dynamic_user);
-  char *words[] = {id.data(), group.data(), style.data()};
-  compute->~Compute();
-  Compute *fused = new (compute) Fused(lmp, 3, words);
-  std::tie(fused->extra_dof, fused->dynamic_user) = modified;
+  for (Compute *compute : lmp->modify->get_compute_list()) {
+    if (typeid(*compute) != stock || !lmp->group->names[compute->igroup]) continue;
+    std::string id = compute->id, group = lmp->group->names[compute->igroup],
+                style = compute->style;
+    const auto modified = std::pair(compute->extra_dof, compute->dynamic_user);
+    char *words[] = {id.data(), group.data(), style.data()};
+    compute->~Compute();
+    Compute *fused = make(compute, lmp, 3, words);
+    std::tie(fused->extra_dof, fused->dynamic_user) = modified;
+  }
 }
-
-}    // namespace
 
 void LAMMPS_NS::fuse_upgrade_computes(LAMMPS *lmp)
 {
-  for (Compute *compute : lmp->modify->get_compute_list()) {
-    upgrade<ComputeTemp, ComputeTempFuse>(compute, lmp);
-    upgrade<ComputeKE, ComputeKEFuse>(compute, lmp);
-  }
+  fuse_upgrade_each<ComputeTemp, ComputeTempFuse>(lmp);
+  fuse_upgrade_each<ComputeKE, ComputeKEFuse>(lmp);
+}
+
+bool LAMMPS_NS::fuse_scalar_from_pass(ComputeTemp &compute)
+{
+  FuseStageQueue *queue = FuseSession::of(compute.lmp)->queue;
+  if (!queue) return false;
+  compute.invoked_scalar = compute.update->ntimestep;
+  const auto tensor = queue->kinetic(compute.groupbit);
+  if (compute.dynamic) compute.dof_compute();
+  if (compute.dof < 0.0 && compute.natoms_temp > 0.0)
+    compute.error->all(FLERR, "Temperature compute degrees of freedom < 0");
+  compute.scalar = compute.tfactor * (tensor[0] + tensor[1] + tensor[2]);
+  return true;
+}
+
+bool LAMMPS_NS::fuse_vector_from_pass(ComputeTemp &compute)
+{
+  FuseStageQueue *queue = FuseSession::of(compute.lmp)->queue;
+  if (!queue) return false;
+  compute.invoked_vector = compute.update->ntimestep;
+  const auto tensor = queue->kinetic(compute.groupbit);
+  for (int n = 0; n < 6; n++) compute.vector[n] = compute.force->mvv2e * tensor[n];
+  return true;
 }
 
 double ComputeTempFuse::compute_scalar()
 {
-  FuseStageQueue *queue = FuseSession::of(lmp)->queue;
-  if (!queue) return ComputeTemp::compute_scalar();
-  invoked_scalar = update->ntimestep;
-  const auto tensor = queue->kinetic(groupbit);
-  if (dynamic) dof_compute();
-  if (dof < 0.0 && natoms_temp > 0.0)
-    error->all(FLERR, "Temperature compute degrees of freedom < 0");
-  return scalar = tfactor * (tensor[0] + tensor[1] + tensor[2]);
+  return fuse_scalar_from_pass(*this) ? scalar : ComputeTemp::compute_scalar();
 }
 
 void ComputeTempFuse::compute_vector()
 {
-  FuseStageQueue *queue = FuseSession::of(lmp)->queue;
-  if (!queue) return ComputeTemp::compute_vector();
-  invoked_vector = update->ntimestep;
-  const auto tensor = queue->kinetic(groupbit);
-  for (int n = 0; n < 6; n++) vector[n] = force->mvv2e * tensor[n];
+  if (!fuse_vector_from_pass(*this)) ComputeTemp::compute_vector();
 }
 
 double ComputeKEFuse::compute_scalar()

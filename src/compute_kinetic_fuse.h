@@ -11,6 +11,9 @@ ComputeStyle(temp/fuse,ComputeTempFuse);
 #include "compute_ke.h"
 #include "compute_temp.h"
 
+#include <new>
+#include <typeinfo>
+
 namespace LAMMPS_NS {
 
 // While fused stages run, these take their sums from a pass. Otherwise they are their parents.
@@ -28,6 +31,22 @@ class ComputeKEFuse final : public ComputeKE {
   using ComputeKE::ComputeKE;
   double compute_scalar() override;
 };
+
+// These set a compute's result and return true, but only while fused stages run.
+bool fuse_scalar_from_pass(ComputeTemp &compute);
+bool fuse_vector_from_pass(ComputeTemp &compute);
+
+// Has `make` build a new compute, with the same settings, in the place of each one of a class.
+using FuseComputeMaker = Compute *(*) (void *place, LAMMPS *, int, char **);
+void fuse_remake_computes(LAMMPS *lmp, const std::type_info &stock, FuseComputeMaker make);
+
+template <class Stock, class Fused> void fuse_upgrade_each(LAMMPS *lmp)
+{
+  static_assert(sizeof(Stock) == sizeof(Fused));
+  fuse_remake_computes(lmp, typeid(Stock), [](void *place, LAMMPS *owner, int narg, char **arg) {
+    return static_cast<Compute *>(new (place) Fused(owner, narg, arg));
+  });
+}
 
 // Makes every stock temp and ke compute one of these. Call it before the computes' init().
 void fuse_upgrade_computes(LAMMPS *lmp);

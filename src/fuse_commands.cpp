@@ -5,6 +5,7 @@
 #include "fuse_audit.h"
 #include "fuse_driver.h"
 #include "fuse_session.h"
+#include "fuse_views.h"
 #include "timer.h"
 #include "update.h"
 #include "verlet_fuse.h"
@@ -23,7 +24,7 @@ bool suffix_is_on(const LAMMPS *lmp)
 
 void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mixed)
 {
-  std::string device = "cpu", precision = "double", details;
+  std::string device = session.mode == "kokkos" ? "kokkos" : "cpu", precision = "double", details;
   for (const FuseDriver *driver : session.drivers) {
     if (!driver->is_at_work()) continue;
     device = driver->device();
@@ -55,7 +56,8 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
   if (!session->active || lmp->timer->is_timeout()) return Stock::command(narg, arg);
 
   constexpr bool TAKES_STEPS = std::is_same_v<Stock, Run>;
-  const bool ours = TAKES_STEPS && dynamic_cast<VerletFuse *>(lmp->update->integrate);
+  const bool on_views = fuse_class_name(*lmp->update->integrate) == "VerletFuseKokkos";
+  const bool ours = TAKES_STEPS && (on_views || dynamic_cast<VerletFuse *>(lmp->update->integrate));
   session->mode = "host";
   session->remarks.clear();
   session->kernels.clear();
@@ -64,8 +66,9 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
   if (!ours) {
     session->obstacles = fuse_stock_forces(lmp);
     if (TAKES_STEPS)
-      session->obstacles.push_back(
-          fmt::format("run style {} is stock code", lmp->update->integrate_style));
+      session->obstacles.push_back(fmt::format(
+          "run style {} is stock code{}", lmp->update->integrate_style,
+          lmp->kokkos && !FuseViewPair::make ? ", because " + fuse_why_no_views(lmp) : ""));
     fuse_enforce_strict(*session, lmp);
     if (!TAKES_STEPS)
       session->obstacles.push_back(
@@ -73,7 +76,7 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
                       std::is_same_v<Stock, Rerun> ? "rerun" : "minimize"));
   }
   Stock::command(narg, arg);
-  print_summary(lmp, *session, ours);
+  print_summary(lmp, *session, ours && !on_views);
 }
 
 namespace LAMMPS_NS {

@@ -1,9 +1,11 @@
 #include "fuse_session.h"
 
+#include "error.h"
 #include "force.h"
 #include "fuse_collectives.h"
 #include "fuse_commands.h"
 #include "fuse_driver.h"
+#include "fuse_views.h"
 #include "gpu/fuse_devices.h"
 #include "input.h"
 #include "update.h"
@@ -33,6 +35,16 @@ int find_rank_on_node([[maybe_unused]] MPI_Comm world)
   MPI_Comm_free(&node);
 #endif
   return rank;
+}
+
+// The run style to take the place of the present one, or nothing. KOKKOS needs its own loop.
+std::string better_run_style(const LAMMPS *lmp)
+{
+  const std::string now = lmp->update->integrate_style;
+  if (!lmp->kokkos) return now == "verlet" ? "verlet/fuse" : "";
+  const bool is_plain = now == "verlet" || now == "verlet/fuse";
+  if (!fuse_why_no_views(lmp).empty()) return is_plain ? "verlet/kk" : "";
+  return is_plain || utils::strmatch(now, "^verlet/kk") ? "verlet/fuse/kk" : "";
 }
 
 template <class Reporting> Command *create(LAMMPS *lmp)
@@ -66,10 +78,15 @@ std::shared_ptr<FuseSession> FuseSession::activate(LAMMPS *lmp)
 {
   std::shared_ptr<FuseSession> session = of(lmp);
   session->active = true;
-  if (std::string(lmp->update->integrate_style) == "verlet" && !lmp->update->whichflag) {
-    char name[] = "verlet/fuse", *words[] = {name};
+  if (std::string name = better_run_style(lmp); !name.empty() && !lmp->update->whichflag) {
+    char *words[] = {name.data()};
     lmp->update->create_integrate(1, words, 0);
   }
+  // A run with `pre no` would get past LAMMPS's own test.
+  if (lmp->kokkos && lmp->update->whichflag == 1 &&
+      std::string(lmp->update->integrate_style) == "verlet/fuse")
+    lmp->error->all(FLERR, "Run style verlet/fuse cannot run with -k on; use {}",
+                    better_run_style(lmp));
   auto &commands = *lmp->input->command_map;
   commands["run"] = create<RunFuse>;
   commands["minimize"] = create<MinimizeFuse>;
@@ -89,6 +106,11 @@ void FuseSession::configure(const std::vector<std::string> &words, const std::st
 {
   FuseSettings changed = settings;
   changed.parse(words, origin, lmp);
-  if (changed.device != settings.device) fuse_require_device(changed.device, rank_on_node, lmp);
+  if (changed.device == "kokkos") {
+    if (const std::string why = fuse_why_no_views(lmp); !why.empty())
+      lmp->error->all(FLERR, "FUSE cannot use device kokkos: {}", why);
+  } else if (changed.device != settings.device) {
+    fuse_require_device(changed.device, rank_on_node, lmp);
+  }
   settings = changed;
 }

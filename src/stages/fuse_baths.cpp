@@ -34,7 +34,7 @@ template <class Stock> struct Rescaler final : FuseStagesOf<Stock> {
   void act(int) override
   {
     this->measure(this->fix.temperature);
-    this->scale_as([this] { this->fix.end_of_step(); });
+    this->scale_as([this] { this->fix.Stock::end_of_step(); });
   }
 };
 
@@ -49,6 +49,7 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
   {
     if (fuse_has_gjf(fix) || fix.oflag || fix.ascale != 0.0) return "it has gjf, omega or angmom";
     if (fix.tbiasflag) return "its temperature has a bias";
+    if (fix.kokkosable && fix.tallyflag) return "it is KOKKOS's, with tally";
     if (!atom->tag_enable) return "atoms have no IDs to key its noise on";
     return variables_obstacle({fix.tstr});
   }
@@ -84,8 +85,10 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
               static_cast<double>(step & 0xFFFFFFFF),
               static_cast<double>(step >> 32)};
     if (fix.zeroflag) {
-      // In host mode other fixes can change the group.
-      if (members == 0.0 || &queue.planner.current_executor() == &queue.on_host)
+      // In host mode other fixes can change the group. Under KOKKOS the host's masks can be stale.
+      if (lmp->kokkos)
+        members = sum_now(Kind::set_force, {1.0, 1.0, 1.0, 0.0, 0.0, 0.0})[3];
+      else if (members == 0.0 || &queue.planner.current_executor() == &queue.on_host)
         members = static_cast<double>(group->count(fix.igroup));
       if (members == 0.0) error->all(FLERR, "Cannot zero Langevin force of 0 atoms");
       const std::vector<double> total = sum_now(Kind::bath_noise, args, column);

@@ -1,5 +1,5 @@
 // Fixes that replace or add to the force. Run on no atoms, their stock code evaluates their
-// variables and clears their results.
+// variables and clears their results. Where KOKKOS has a subclass, the call names the parent.
 
 #include "atom.h"
 #include "fix_addforce.h"
@@ -44,7 +44,7 @@ struct SetForce final : ThreeValues<FixSetForce> {
 
   void act(int) override
   {
-    without_atoms([this] { fix.post_force(queue.vflag); });
+    without_atoms([this] { fix.FixSetForce::post_force(queue.vflag); });
     add(Kind::set_force, replacing(fix.xvalue, fix.yvalue, fix.zvalue),
         if_observed([this](const double *before) { std::copy_n(before, 3, fix.foriginal); }));
   }
@@ -103,7 +103,7 @@ struct Gravity final : FuseStagesOf<FixGravity> {
 
   void act(int) override
   {
-    without_atoms([this] { fix.post_force(queue.vflag); });
+    without_atoms([this] { fix.FixGravity::post_force(queue.vflag); });
     if (!fix.disable)
       add(Kind::gravity, {fix.xacc, fix.yacc, fix.zacc},
           if_observed([this](const double *energy) { fix.egrav = *energy; }));

@@ -1,4 +1,5 @@
-// Fixes that move atoms or the box.
+// Fixes that move atoms or the box. A fix may be of KOKKOS's subclass, whose own loops would not see
+// stand-in atoms, so calls name the parent.
 
 #include "compute.h"
 #include "domain.h"
@@ -55,12 +56,18 @@ struct NoseHoover final : FuseStagesOf<FixNH> {
   std::string obstacle() const override
   {
     if (fix.pstat_flag && !fix.rfix.empty()) return RIGID;
+    if (fix.kokkosable && fix.tstat_flag && fix.nc_tchain != 1) return "it is KOKKOS's, with tloop";
     return computes_obstacle(fix.temperature, barostat());
   }
 
   void thermostat()
   {
-    if (fix.tstat_flag) scale_as([this] { fix.nhc_temp_integrate(); });
+    if (!fix.tstat_flag) return;
+    const auto chain = [this] { fix.nhc_temp_integrate(); };
+    if (!fix.kokkosable) return scale_as(chain);
+    // The chain itself calls the subclass's loop, and leaves the last factor that it used.
+    without_atoms(chain);
+    add(Kind::scale_velocity, {fix.factor_eta});
   }
 
   void barostat_chain()
@@ -84,14 +91,14 @@ struct NoseHoover final : FuseStagesOf<FixNH> {
 
   void strain_velocities()
   {
-    const auto matrix = velocity_map([this] { fix.nh_v_press(); });
+    const auto matrix = velocity_map([this] { fix.FixNH::nh_v_press(); });
     add(Kind::strain_velocity, {matrix.begin(), matrix.end()});
   }
 
   void dilate()
   {
     if (fix.pstat_flag)
-      remap_as(fix.allremap ? EVERY_ATOM : fix.dilate_group_bit, [this] { fix.remap(); });
+      remap_as(fix.allremap ? EVERY_ATOM : fix.dilate_group_bit, [this] { fix.FixNH::remap(); });
   }
 
   void open_step()

@@ -88,3 +88,14 @@ void FuseStageQueue::need_images()
   };
   if (columns.images < 0) columns.images = add_columns({images_on(0), images_on(1), images_on(2)});
 }
+
+std::vector<std::string> FuseStageQueue::describe_passes() const
+{
+  std::vector<fuse::Planner::Record> records = planner.records();
+  std::stable_sort(records.begin(), records.end(),
+                   [](const auto &a, const auto &b) { return a.count > b.count; });
+  std::vector<std::string> lines(records.size());
+  std::transform(records.begin(), records.end(), lines.begin(),
+                 [](const auto &record) { return "pass: " + fuse::Planner::describe(record); });
+  return lines;
+}

@@ -7,6 +7,7 @@
 #include "pointers.h"
 
 #include <initializer_list>
+#include <string>
 #include <vector>
 
 namespace LAMMPS_NS {
@@ -34,6 +35,9 @@ class FuseStageQueue : protected Pointers {
   // Returns the first new column.
   int add_columns(std::initializer_list<fuse::Columns::Source> sources);
   void need_images();
+
+  // The summary's lines about the passes so far, the most frequent first.
+  std::vector<std::string> describe_passes() const;
 
   // Adds a fix's terms to the forces; see Force::Share. It is null in host mode.
   std::function<void(Fix *, const fuse::Vec3 &share)> add_constraints;

@@ -1,0 +1,21 @@
+# FUSE under KOKKOS. Such a LAMMPS takes too long to build here, so the tests are given one.
+set(FUSE_TEST_KOKKOS "" CACHE STRING "lmp programs with KOKKOS and with FUSE compiled in, as a list")
+
+function(fuse_test_kokkos name program plugins)
+  fuse_test(${name} LABEL kokkos
+            ENV "FUSE_TEST_LMP=${program}" "FUSE_TEST_BUILD=${CMAKE_CURRENT_BINARY_DIR}"
+                "FUSE_TEST_LAMMPS_SOURCE=${FUSE_LAMMPS_DIR}" "FUSE_TEST_PLUGINS=${plugins}"
+                PYTHONDONTWRITEBYTECODE=1
+            COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_kokkos.py")
+endfunction()
+
+if(FUSE_KOKKOS_BUILD)
+  fuse_test_kokkos(kokkos_plugin "${FUSE_KOKKOS_BUILD}/lmp" "${FUSE_PLUGIN_DIR}")
+elseif(NOT FUSE_TEST_KOKKOS)
+  fuse_test_kokkos(kokkos "" "")
+endif()
+set(number 0)
+foreach(program IN LISTS FUSE_TEST_KOKKOS)
+  math(EXPR number "${number} + 1")
+  fuse_test_kokkos(kokkos_compiled_in_${number} "${program}" "")
+endforeach()
