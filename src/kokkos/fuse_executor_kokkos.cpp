@@ -13,17 +13,19 @@
 #include <stdexcept>
 
 using namespace LAMMPS_NS;
-using namespace fuse::views;
 
+namespace fuse::views {
 namespace {
+
+using ColumnTable = Kokkos::View<double **, Kokkos::LayoutRight, Space>;
 
 unsigned kokkos_mask(unsigned parts)
 {
-  constexpr std::pair<unsigned, unsigned> MASKS[] = {{fuse::USES_X, X_MASK},
-                                                     {fuse::USES_V, V_MASK},
-                                                     {fuse::USES_F, F_MASK},
-                                                     {fuse::USES_MASS, TYPE_MASK | RMASS_MASK},
-                                                     {fuse::USES_IMAGE, IMAGE_MASK}};
+  constexpr std::pair<unsigned, unsigned> MASKS[] = {{USES_X, X_MASK},
+                                                     {USES_V, V_MASK},
+                                                     {USES_F, F_MASK},
+                                                     {USES_MASS, TYPE_MASK | RMASS_MASK},
+                                                     {USES_IMAGE, IMAGE_MASK}};
   unsigned mask = EMPTY_MASK;
   for (const auto &[part, bits] : MASKS) mask |= parts & part ? bits : EMPTY_MASK;
   return mask;
@@ -42,7 +44,7 @@ template <int BLOCK> void launch(const PassData &data, int count, double *sums)
 
 class ViewExecutor final : public FuseViewExecutor {
  public:
-  ViewExecutor(LAMMPS *lmp, const fuse::Columns &columns, bool unsettled) :
+  ViewExecutor(LAMMPS *lmp, const Columns &columns, bool unsettled) :
       lmp(lmp), atoms(*static_cast<AtomKokkos *>(lmp->atom)), columns(columns),
       unsettled(unsettled), batches(works_in_batches(lmp)),
       inverse_masses("fuse:inverse_masses", atoms.ntypes + 1)
@@ -50,7 +52,7 @@ class ViewExecutor final : public FuseViewExecutor {
     load_masses();
   }
 
-  void run(const fuse::Sweep &sweep) override;
+  void run(const Sweep &sweep) override;
   std::vector<double> collect() override { return std::exchange(results, {}); }
   void download_column(int column, double *values) override;
   void call_stock(const Fix &fix, const std::function<void()> &code) override;
@@ -63,17 +65,17 @@ class ViewExecutor final : public FuseViewExecutor {
   }
   void load_masses();
   void fit_table();
-  void load_columns(const fuse::Pass &pass);
-  PassData describe(const fuse::Pass &pass) const;
+  void load_columns(const Pass &pass);
+  PassData describe(const Pass &pass) const;
 
   LAMMPS *const lmp;
   AtomKokkos &atoms;
-  const fuse::Columns &columns;
+  const Columns &columns;
   const bool unsettled, batches;
   Kokkos::View<double *, Space> inverse_masses;
   ColumnTable table;
   ColumnTable::HostMirror host_table;
-  std::bitset<fuse::Columns::MAX> loaded;
+  std::bitset<Columns::MAX> loaded;
   bigint rebuilds = -1;    // when they were loaded
   std::vector<double> results;
 };
@@ -94,12 +96,12 @@ void ViewExecutor::fit_table()
   loaded.reset();
 }
 
-void ViewExecutor::load_columns(const fuse::Pass &pass)
+void ViewExecutor::load_columns(const Pass &pass)
 {
   fit_table();
   if (std::exchange(rebuilds, lmp->neighbor->ncalls) != lmp->neighbor->ncalls || unsettled)
     loaded.reset();
-  for (const fuse::Stage &stage : pass.stages)
+  for (const Stage &stage : pass.stages)
     for (int c = stage.column; c < stage.column + stage.info().columns; c++) {
       if (loaded[c] || !columns.sources[c]) continue;
       atoms.sync(Host, TAG_MASK | TYPE_MASK | RMASS_MASK);
@@ -109,25 +111,21 @@ void ViewExecutor::load_columns(const fuse::Pass &pass)
     }
 }
 
-PassData ViewExecutor::describe(const fuse::Pass &pass) const
+PassData ViewExecutor::describe(const Pass &pass) const
 {
-  PassData data{atoms.nlocal,
-                0,
-                pass.reads() | pass.writes(),
-                pass.writes(),
-                {},
-                {},
-                atoms.k_x.view<Space>(),
-                atoms.k_v.view<Space>(),
-                atoms.k_f.view<Space>(),
-                atoms.k_mask.view<Space>(),
-                atoms.k_type.view<Space>(),
-                atoms.k_image.view<Space>(),
-                atoms.rmass ? atoms.k_rmass.view<Space>() : Arrays::t_float_1d(),
-                inverse_masses,
-                table};
+  const AtomArrays arrays{{atoms.k_x.view<Space>().data()},
+                          {atoms.k_v.view<Space>().data()},
+                          {atoms.k_f.view<Space>().data()},
+                          atoms.k_mask.view<Space>().data(),
+                          atoms.k_type.view<Space>().data(),
+                          atoms.k_image.view<Space>().data(),
+                          atoms.rmass ? atoms.k_rmass.view<Space>().data() : nullptr,
+                          inverse_masses.data(),
+                          table.data(),
+                          static_cast<int64>(table.stride(0))};
+  PassData data{atoms.nlocal, 0, pass.reads() | pass.writes(), pass.writes(), {}, {}, arrays};
   int args = 0, sums = 0;
-  for (const fuse::Stage &stage : pass.stages) {
+  for (const Stage &stage : pass.stages) {
     data.steps[data.stages++] = {stage.kind, stage.groupbit, stage.column, args,
                                  stage.sums() ? sums : -1};
     std::copy(stage.args.begin(), stage.args.end(), data.args + args);
@@ -137,13 +135,13 @@ PassData ViewExecutor::describe(const fuse::Pass &pass) const
   return data;
 }
 
-void ViewExecutor::run(const fuse::Sweep &sweep)
+void ViewExecutor::run(const Sweep &sweep)
 {
-  const fuse::Pass &pass = sweep.pass;
+  const Pass &pass = sweep.pass;
   const unsigned parts = pass.reads() | pass.writes();
   if (sweep.forces || parts & ~KNOWN_PARTS)
     throw std::runtime_error("a stage needs values that KOKKOS's views do not hold");
-  if (unsettled && parts & fuse::USES_MASS) load_masses();
+  if (unsettled && parts & USES_MASS) load_masses();
   load_columns(pass);
   atoms.sync(SIDE, kokkos_mask(parts) | MASK_MASK);
 
@@ -175,9 +173,10 @@ void ViewExecutor::call_stock(const Fix &fix, const std::function<void()> &code)
 }
 
 }    // namespace
+}    // namespace fuse::views
 
 std::unique_ptr<FuseViewExecutor> FuseViewExecutor::make(LAMMPS *lmp, const fuse::Columns &columns,
                                                          bool unsettled)
 {
-  return std::make_unique<ViewExecutor>(lmp, columns, unsettled);
+  return std::make_unique<fuse::views::ViewExecutor>(lmp, columns, unsettled);
 }

@@ -18,12 +18,9 @@
 #include <tuple>
 
 using namespace LAMMPS_NS;
-using namespace fuse::views;
-using fuse::Tally;
 
+namespace fuse::views {
 namespace {
-
-static_assert(std::is_same_v<Arrays::t_f_array::array_layout, Kokkos::LayoutRight>);
 
 template <class View, class... Extents>
 View upload(const std::vector<double> &values, Extents... extents)
@@ -53,7 +50,7 @@ class ViewPair final : public FuseViewPair {
   ViewPair(LAMMPS *lmp, Pair &pair);
   ~ViewPair() override { marks() = stock_marks; }
 
-  void load(const fuse::Potential &potential, double self, bool weighs) override;
+  void load(const Potential &potential, double self, bool weighs) override;
   void compute(int eflag, int vflag) override;
   std::string summary(bigint evaluations) const override
   {
@@ -67,8 +64,7 @@ class ViewPair final : public FuseViewPair {
     return std::tie(pair.execution_space, pair.kokkosable, pair.datamask_read,
                     pair.datamask_modify);
   }
-  PairSide load_side(const fuse::Potential &potential, fuse::Side side,
-                     std::vector<double> &reach_sq) const;
+  PairSide load_side(const Potential &potential, Side side, std::vector<double> &reach_sq) const;
   PairData gather(const FuseTallies &wanted, int items);
   void add_atom_tallies(const Answers &rows, const FuseTallies &wanted) const;
 
@@ -94,7 +90,7 @@ ViewPair::ViewPair(LAMMPS *lmp, Pair &pair) :
   lasting.too_close = Kokkos::View<int, Space>("fuse:too_close");
 }
 
-PairSide ViewPair::load_side(const fuse::Potential &potential, fuse::Side side,
+PairSide ViewPair::load_side(const Potential &potential, Side side,
                              std::vector<double> &reach_sq) const
 {
   if (!potential.has(side)) return {};
@@ -106,7 +102,7 @@ PairSide ViewPair::load_side(const fuse::Potential &potential, fuse::Side side,
     lmp->error->all(FLERR, "FUSE cannot run {} on KOKKOS's views; choose another fuse device",
                     potential.formula(side));
 
-  const fuse::TypeTable<double> table = potential.force_table<double>(side);
+  const TypeTable<double> table = potential.force_table<double>(side);
   std::vector<double> records;
   for (int n = 0; n < table.count; n++) {
     const int i = n / table.ntypes, j = n % table.ntypes;
@@ -119,13 +115,13 @@ PairSide ViewPair::load_side(const fuse::Potential &potential, fuse::Side side,
           {}};
 }
 
-void ViewPair::load(const fuse::Potential &potential, double self, bool weighs)
+void ViewPair::load(const Potential &potential, double self, bool weighs)
 {
   using Values = Kokkos::View<double *, Space>;
   lasting.ntypes = potential.ntypes();
   std::vector<double> reach_sq(static_cast<std::size_t>(lasting.ntypes) * lasting.ntypes);
-  lasting.vdw = load_side(potential, fuse::VDW, reach_sq);
-  lasting.coulomb = load_side(potential, fuse::COULOMB, reach_sq);
+  lasting.vdw = load_side(potential, VDW, reach_sq);
+  lasting.coulomb = load_side(potential, COULOMB, reach_sq);
   lasting.reach_sq = upload<Values>(reach_sq, reach_sq.size());
   const std::vector<double> knots = potential.knots<double>();
   lasting.curves = upload<Values>(knots, knots.size());
@@ -195,10 +191,10 @@ void ViewPair::compute(int eflag, int vflag)
                          ForceMerger{data.f, data.spare_forces});
   atoms.modified(SIDE, pair.datamask_modify);
 
-  double totals[fuse::SUMS];
-  totals[fuse::SUM_ENERGY] = sums.evdwl;
-  totals[fuse::SUM_COULOMB] = sums.ecoul;
-  std::copy_n(sums.v, 6, totals + fuse::SUM_VIRIAL);
+  double totals[SUMS];
+  totals[SUM_ENERGY] = sums.evdwl;
+  totals[SUM_COULOMB] = sums.ecoul;
+  std::copy_n(sums.v, 6, totals + SUM_VIRIAL);
   wanted.add(totals);
   if (data.per_atom) add_atom_tallies(data.tallies, wanted);
 
@@ -209,12 +205,13 @@ void ViewPair::compute(int eflag, int vflag)
 }
 
 }    // namespace
+}    // namespace fuse::views
 
 bool LAMMPS_NS::fuse_offer_view_pairs()
 {
   FuseViewPair::make = [](LAMMPS *lmp, Pair &pair) -> std::unique_ptr<FuseViewPair> {
-    return std::make_unique<ViewPair>(lmp, pair);
+    return std::make_unique<fuse::views::ViewPair>(lmp, pair);
   };
-  FuseViewPair::views_are_on_device = !ON_HOST;
+  FuseViewPair::views_are_on_device = !fuse::views::ON_HOST;
   return true;
 }

@@ -13,7 +13,25 @@ namespace fuse::views {
 constexpr unsigned KNOWN_PARTS =
     USES_X | USES_V | USES_F | USES_MASS | USES_IMAGE | USES_NOISE | USES_OWN;
 
-using ColumnTable = Kokkos::View<double **, Kokkos::LayoutRight, Space>;
+struct Triples {
+  double *flat;
+  KOKKOS_FORCEINLINE_FUNCTION double &operator()(int64 i, int k) const { return flat[3 * i + k]; }
+};
+
+// The views' memory. A loop can keep plain pointers in registers, and they need no strides.
+struct AtomArrays {
+  Triples x, v, f;
+  const int *mask, *type;
+  const LAMMPS_NS::imageint *image;
+  const double *rmass, *inverse_masses;    // the first is null if masses go by type
+  double *columns;
+  int64 column_length;
+
+  KOKKOS_FORCEINLINE_FUNCTION double &own(int column, int i) const
+  {
+    return columns[column * column_length + i];
+  }
+};
 
 struct PassData {
   struct Step {
@@ -26,15 +44,7 @@ struct PassData {
   unsigned reads, writes;
   Step steps[Pass::MAX_STAGES];
   double args[Pass::MAX_ARGS];
-
-  Arrays::t_x_array x;
-  Arrays::t_v_array v;
-  Arrays::t_f_array f;
-  Arrays::t_int_1d mask, type;
-  Arrays::t_imageint_1d image;
-  Arrays::t_float_1d rmass;    // empty if masses go by type
-  Kokkos::View<double *, Space> inverse_masses;
-  ColumnTable columns;
+  AtomArrays arrays;
 };
 
 // Each work item has BLOCK atoms. One atom stays in registers for the whole pass. A larger block
@@ -60,7 +70,7 @@ template <int BLOCK> struct PassLoop : PassData {
     if constexpr (((READS | WRITES) & ~KNOWN_PARTS) == 0) {
       const Args given = as_struct<Args>(args + step.first_arg);
       const int groupbit = step.groupbit, column = step.column;
-      const bool by_atom = rmass.extent(0) > 0;
+      const AtomArrays all = arrays;
       unsigned key[FUSE_NOISE_WORDS] = {};
       if constexpr ((READS & USES_NOISE) != 0)
         UNROLLED (n, FUSE_NOISE_WORDS)
@@ -68,18 +78,18 @@ template <int BLOCK> struct PassLoop : PassData {
       double totals[NSUMS + 1] = {};
 
       for (int i = first; i < last; i++) {
-        if (!(mask(i) & groupbit)) continue;
+        if (!(all.mask[i] & groupbit)) continue;
         Particle before{};
         UNROLLED (k, 3) {
           if (READS & USES_X) before.x[k] = at.x(i, k);
           if (READS & USES_V) before.v[k] = at.v(i, k);
           if (READS & USES_F) before.f[k] = at.f(i, k);
           if (READS & USES_IMAGE)
-            before.image[k] = static_cast<int>((image(i) >> (k * IMGBITS)) & IMGMASK) - IMGMAX;
+            before.image[k] = static_cast<int>((all.image[i] >> (k * IMGBITS)) & IMGMASK) - IMGMAX;
         }
         if (READS & USES_MASS)
-          before.inverse_mass = by_atom ? 1.0 / rmass(i) : inverse_masses(type(i));
-        UNROLLED (c, COLUMNS) before.own[c] = columns(column + c, i);
+          before.inverse_mass = all.rmass ? 1.0 / all.rmass[i] : all.inverse_masses[all.type[i]];
+        UNROLLED (c, COLUMNS) before.own[c] = all.own(column + c, i);
         if (READS & USES_NOISE)
           uniform_noise(key, static_cast<uint64>(static_cast<int64>(before.own[0])), before.noise);
 
@@ -92,7 +102,7 @@ template <int BLOCK> struct PassLoop : PassData {
         }
         UNROLLED (c, COLUMNS)
           if (WRITES & USES_OWN && c >= FUSE_FIRST_WRITTEN_COLUMN)
-            columns(column + c, i) = after.own[c];
+            all.own(column + c, i) = after.own[c];
         UNROLLED (n, NSUMS) totals[n] += after.sum[n];
       }
       if (step.first_sum >= 0)
@@ -120,19 +130,20 @@ template <int BLOCK> struct PassLoop : PassData {
   KOKKOS_FUNCTION void operator()(int item, double *sums) const
   {
     if constexpr (BLOCK > 1) {
-      run_stages(*this, item * BLOCK, Kokkos::min(item * BLOCK + BLOCK, atoms), sums);
+      AtomArrays in_place = arrays;
+      run_stages(in_place, item * BLOCK, Kokkos::min(item * BLOCK + BLOCK, atoms), sums);
     } else {
       Held held{};
       UNROLLED (k, 3) {
-        if (reads & USES_X) held.x.parts[k] = x(item, k);
-        if (reads & USES_V) held.v.parts[k] = v(item, k);
-        if (reads & USES_F) held.f.parts[k] = f(item, k);
+        if (reads & USES_X) held.x.parts[k] = arrays.x(item, k);
+        if (reads & USES_V) held.v.parts[k] = arrays.v(item, k);
+        if (reads & USES_F) held.f.parts[k] = arrays.f(item, k);
       }
       run_stages(held, item, item + 1, sums);
       UNROLLED (k, 3) {
-        if (writes & USES_X) x(item, k) = held.x.parts[k];
-        if (writes & USES_V) v(item, k) = held.v.parts[k];
-        if (writes & USES_F) f(item, k) = held.f.parts[k];
+        if (writes & USES_X) arrays.x(item, k) = held.x.parts[k];
+        if (writes & USES_V) arrays.v(item, k) = held.v.parts[k];
+        if (writes & USES_F) arrays.f(item, k) = held.f.parts[k];
       }
     }
   }

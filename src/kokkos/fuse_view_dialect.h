@@ -10,10 +10,6 @@
 #include <string>
 #include <type_traits>
 
-static_assert(std::is_same_v<X_FLOAT, double> && std::is_same_v<V_FLOAT, double> &&
-                  std::is_same_v<F_FLOAT, double>,
-              "FUSE needs KOKKOS in double precision");
-
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define UNROLLED(n, count) _Pragma("unroll") for (int n = 0; n < (count); n++)
 #elif defined(__CUDACC__)
@@ -22,12 +18,20 @@ static_assert(std::is_same_v<X_FLOAT, double> && std::is_same_v<V_FLOAT, double>
 #define UNROLLED(n, count) _Pragma("GCC unroll 16") for (int n = 0; n < (count); n++)
 #endif
 
+// No file may use this namespace at global scope, where nvcc appends code that calls sqrt().
 namespace fuse::views {
 
 using Space = LMPDeviceType;
 using Arrays = ArrayTypes<Space>;
 constexpr bool ON_HOST = std::is_same_v<Space, LMPHostType>;
 constexpr LAMMPS_NS::ExecutionSpace SIDE = ExecutionSpaceFromDevice<Space>::space;
+
+template <class View>
+constexpr bool HOLDS_TRIPLES = std::is_same_v<typename View::value_type, double>
+    &&std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>;
+static_assert(HOLDS_TRIPLES<Arrays::t_x_array> && HOLDS_TRIPLES<Arrays::t_v_array> &&
+                  HOLDS_TRIPLES<Arrays::t_f_array>,
+              "FUSE needs KOKKOS in double precision, with its default layout");
 
 // A host's thread works on batches. `simd scalar` gives it a device's loops instead, which take
 // one atom, or one pair, at a time.
