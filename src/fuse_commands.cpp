@@ -76,7 +76,7 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
                       std::is_same_v<Stock, Rerun> ? "rerun" : "minimize"));
   }
   Stock::command(narg, arg);
-  print_summary(lmp, *session, ours && !on_views);
+  print_summary(lmp, *session, ours);
 }
 
 namespace LAMMPS_NS {

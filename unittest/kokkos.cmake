@@ -11,6 +11,17 @@ endfunction()
 
 if(FUSE_KOKKOS_BUILD)
   fuse_test_kokkos(kokkos_plugin "${FUSE_KOKKOS_BUILD}/lmp" "${FUSE_PLUGIN_DIR}")
+  # The plug-in as it is without that option.
+  set(plain "${CMAKE_CURRENT_BINARY_DIR}/without_kokkos")
+  file(CONFIGURE OUTPUT "${plain}/fuse_packages.h" CONTENT "#define FUSE_PACKAGES \"MOLECULE\"\n")
+  foreach(library libfuse_styles.so libfuse_styles_MOLECULE.so)
+    file(CREATE_LINK "${FUSE_PLUGIN_DIR}/${library}" "${plain}/${library}" SYMBOLIC)
+  endforeach()
+  add_library(without_kokkos MODULE ../src/plugin/loader.cpp)
+  set_target_properties(without_kokkos PROPERTIES CXX_STANDARD 17 PREFIX "" OUTPUT_NAME fuseplugin
+                        LIBRARY_OUTPUT_DIRECTORY "${plain}" EXPORT_COMPILE_COMMANDS OFF)
+  target_include_directories(without_kokkos PRIVATE "${plain}")
+  target_link_libraries(without_kokkos PRIVATE fuse_lammps_headers)
 elseif(NOT FUSE_TEST_KOKKOS)
   fuse_test_kokkos(kokkos "" "")
 endif()

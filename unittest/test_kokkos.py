@@ -12,6 +12,7 @@ from pathlib import Path
 
 from test_programs import LAMMPS, LMP, call, runs
 
+PLUGINS = os.environ["FUSE_TEST_PLUGINS"]  # empty if FUSE is compiled in
 POTENTIALS = LAMMPS / "potentials"
 # Forty steps of a liquid multiply the rounding of double about a thousandfold.
 SAME = 1e-9
@@ -31,7 +32,7 @@ class Outcome:
 
 
 @functools.cache
-def lmp(script, words="", options="", ranks=1):
+def lmp(script, words="", options="", ranks=1, plugins=PLUGINS):
     with tempfile.TemporaryDirectory() as folder:
         path, dump = Path(folder) / "in", Path(folder) / "dump"
         path.write_text(script)
@@ -41,7 +42,7 @@ def lmp(script, words="", options="", ranks=1):
             *command,
             *("-in", path),
             FUSE_OPTIONS=options,
-            LAMMPS_PLUGIN_PATH=os.environ["FUSE_TEST_PLUGINS"],
+            LAMMPS_PLUGIN_PATH=plugins,
             OMP_PROC_BIND="false",
         ).stdout
         lines = dump.read_text().split("ITEM: ATOMS")[-1].splitlines()[1:] if dump.exists() else []
@@ -95,7 +96,9 @@ def charged_chains(pair, coefficients):
     script += "bond_style harmonic\nbond_coeff 1 30 1.1\n"
     for n in range(1, 60):
         if n % 4:
-            script += f"create_bonds single/bond 1 {n} {n + 1} special {'no' if n < 59 else 'yes'}\n"
+            script += (
+                f"create_bonds single/bond 1 {n} {n + 1} special {'no' if n < 59 else 'yes'}\n"
+            )
     lines = "".join(f"pair_coeff {line}\n" for line in coefficients.split(";"))
     return f"{script}pair_style none\npair_style {pair}\n{lines}timestep 0.002\n"
 
@@ -103,7 +106,8 @@ def charged_chains(pair, coefficients):
 def run(columns="", steps="run 40", tallies=True):
     per_atom = "compute e all pe/atom\ncompute s all stress/atom NULL\n" if tallies else ""
     return f"""{per_atom}
-        thermo_style custom step temp evdwl ecoul ebond pe ecouple pxx pyy pzz pxy pxz pyz vol {columns}
+        thermo_style custom step temp evdwl ecoul ebond pe ecouple vol &
+            pxx pyy pzz pxy pxz pyz {columns}
         thermo_modify format float %.17g
         thermo 20
         dump out all custom 20 ${{here}}/dump id xu yu zu vx vy vz fx fy fz {"c_e c_s[*]" * tallies}
@@ -117,6 +121,11 @@ NVT = "fix move all nvt temp 1.5 1.2 0.2\n"
 NPT = "fix move all npt temp 1.5 1.2 0.2 iso 3 4 1\n"
 TILTED = "prism 0 5 0 5 0 5 1 -1 1"
 WALLED = "boundary p p f"
+PLANE = (
+    liquid("dimension 2", "block 0 15 0 15 -0.1 0.1")
+    .replace("fcc 0.8442 origin 0.2 0.2 0.2", "hex 0.8")
+    .replace("0.04 11", "0 11")
+)
 # Each has a script, further thermo columns, and stages that have to run.
 FIXES = {
     "nve": (liquid() + NVE, "", "kick kick drift"),
@@ -171,6 +180,7 @@ FIXES = {
         "f_b f_b[1]",
         "b: wall_9_3",
     ),
+    "plane": (PLANE + NVT + "fix a all addforce 0.1 0 0\nfix b all enforce2d", "", "b: flatten"),
     "masses by atom": (
         liquid()
         + "fix own all property/atom rmass ghost yes\n"
@@ -208,6 +218,11 @@ STOCK_FIXES = {
         "fix a low setforce 0 0 NULL",
         "f_a[1]",
         "set_force",
+    ),
+    "time step": (
+        liquid() + NVT + "fix a all dt/reset 3 NULL NULL 0.01 units box",
+        "dt",
+        "kinetic",
     ),
     "tally": (
         liquid() + NVE + "fix a all langevin 0 0 0.5 1 tally yes",
@@ -320,6 +335,13 @@ class Stages(Comparison):
             words = KOKKOS_FIRST + " -pk kokkos comm device sort device"
             self.check(f"{script}\n{run(columns)}", words, stages, ranks=3)
 
+    def test_agree_with_an_empty_rank(self):
+        script = (
+            liquid("processors 1 1 2\n" + WALLED) + "change_box all z final 0 20 units box\n" + NVT
+        )
+        script += "fix a all viscous 0.1\nfix b all wall/reflect zlo EDGE\n" + run()
+        self.check(script, FUSE_FIRST, "views", "reflect", options="device kokkos", ranks=2)
+
     def test_thermostat_and_barostat_take_two_passes_a_step(self):
         for fix in (NVT, NPT):
             summary = lmp(liquid() + fix + "run 100", KOKKOS_FIRST).summary
@@ -422,7 +444,9 @@ class Pairs(Comparison):
 
     def test_threads_repeat_bit_for_bit(self):
         script = liquid() + NPT + run()
-        first, second = (lmp(script + n * "\n", threaded(FUSE_FIRST), "device kokkos") for n in (0, 1))
+        first, second = (
+            lmp(script + n * "\n", threaded(FUSE_FIRST), "device kokkos") for n in (0, 1)
+        )
         self.assertTrue(first.atoms)
         self.assertEqual(first.atoms, second.atoms)
 
@@ -457,6 +481,16 @@ class OtherForces(Comparison):
         self.assert_same(ours, lmp(script, "-k on -sf kk"))
         self.assertIn("kick kinetic", ours.summary)
 
+    def test_dpd_keeps_its_engine(self):
+        if not has("dpd"):
+            self.skipTest("no DPD-BASIC package")
+        script = liquid("comm_modify vel yes") + "pair_style dpd 0 1.5 7\npair_coeff * * 25 4.5\n"
+        for ranks in (1, 2):
+            expected = ("device=cpu", "kick drift")
+            self.check(
+                script + NVE + run(), FUSE_FIRST, *expected, options="device kokkos", ranks=ranks
+            )
+
     def test_meshes_and_constraints_agree(self):
         if not has("pppm", "shake"):
             self.skipTest("no KSPACE or RIGID package")
@@ -487,6 +521,29 @@ class Switches(Comparison):
                 self.assert_same(ours, lmp(liquid() + body))
                 for text in (*expected, "mode=kokkos", "remap"):
                     self.assertIn(text, ours.summary)
+
+    def test_plugin_without_the_part_leaves_the_step_to_kokkos(self):
+        if not PLUGINS:
+            self.skipTest("a compiled-in FUSE always has the part")
+        plain = Path(os.environ["FUSE_TEST_BUILD"]) / "without_kokkos"
+        script = charged_chains(*PAIRS["lj_cut_coul_cut"]) + NPT + run()
+        for words in (KOKKOS_FIRST, FUSE_FIRST):
+            ours = lmp(script, words, "precision double", plugins=plain)
+            self.assert_same(ours, lmp(script))
+            self.assertIn("verlet/kk is stock code, because FUSE was built without", ours.summary)
+        log = lmp(script, FUSE_FIRST, "device kokkos", plugins=plain).log
+        self.assertRegex(log, "ERROR.*built without its part for KOKKOS")
+
+    def test_engine_takes_steps_in_mixed_precision(self):
+        script = liquid() + NVT + run(steps="run 20", tallies=False)
+        # Forces are within 1e-5 of their RMS at any one step.
+        ran = "ran 20 times in mixed and 1 in double"
+        self.check(script, FUSE_FIRST, ran, options="device cpu precision mixed", tolerance=1e-4)
+
+    def test_other_run_styles_keep_their_fixes(self):
+        script = liquid() + NVT + "run_style respa 2 2\n" + run(tallies=False)
+        held = "run style respa is stock code"
+        self.check(script, FUSE_FIRST, held, "on KOKKOS's views", options="device kokkos")
 
     def test_fuse_can_come_in_with_no_set_up(self):
         steps = "run 20\n{}\nrun 20 pre no"

@@ -86,8 +86,13 @@ void FuseViewStepper::run(int nsteps, const std::function<void()> &kokkos_loop)
   const bigint first_step = update->ntimestep;
   last_step = first_step + nsteps;
   try {
-    const FuseDetour detour(
-        lmp, [this](int hook, int eflag, int vflag) { on_hook(hook, eflag, vflag); });
+    const FuseOverride own(session->in_own_evaluation, false);
+    const FuseDetour detour(lmp, [this](int hook, int eflag, int vflag) {
+      // Within a step, only KOKKOS's loop evaluates forces between two hooks.
+      session->in_own_evaluation = false;
+      on_hook(hook, eflag, vflag);
+      session->in_own_evaluation = in_step;
+    });
     kokkos_loop();
   } catch (const LAMMPSException &) {
     queue.planner.abandon();
