@@ -10,7 +10,7 @@ import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
-from test_programs import LAMMPS, LMP, call, runs
+from test_programs import LAMMPS, LMP, ROOT, call, runs
 
 PLUGINS = os.environ["FUSE_TEST_PLUGINS"]  # empty if FUSE is compiled in
 POTENTIALS = LAMMPS / "potentials"
@@ -517,7 +517,9 @@ class Switches(Comparison):
             (KOKKOS_FIRST, "lj/cut 2.5", "run_style verlet", "device=kokkos"),
         ):
             with self.subTest(words=words, pair=pair, line=line):
-                ours = lmp(f"{liquid(pair=pair)}{line}\n{body}", words, "precision double")
+                ours = lmp(
+                    f"{liquid(pair=pair)}{line}\n{body}", words, "precision double device cpu"
+                )
                 self.assert_same(ours, lmp(liquid() + body))
                 for text in (*expected, "mode=kokkos", "remap"):
                     self.assertIn(text, ours.summary)
@@ -552,6 +554,13 @@ class Switches(Comparison):
         self.assert_same(ours, lmp(liquid() + NVE + run(steps=steps.replace("{}", ""))))
         self.assertIn("kick kick drift", ours.summary)
 
+    def test_example_runs(self):
+        script = (ROOT / "examples" / "kokkos" / "in.ensembles").read_text()
+        stages = {"nve": "kick kick", "nvt": "kinetic", "npt": "remap", "langevin": "bath"}
+        for ensemble, stage in stages.items():
+            words = f"{KOKKOS_FIRST} -var cells 4 -var steps 20 -var ensemble {ensemble}"
+            self.assertIn(stage, lmp(script, words).summary)
+
     def test_kokkos_alone_is_left_alone(self):
         log = lmp(liquid() + NVT + run(), "-k on -sf kk").log
         self.assertIn("Total wall time", log)
@@ -573,7 +582,7 @@ class Switches(Comparison):
                 self.assertRegex(log, f"ERROR.*{message}")
 
     def test_error_in_a_pass_is_reported(self):
-        script = liquid(WALLED) + NVE + "variable z equal 9-step\n"
+        script = liquid(WALLED) + NVE + "variable z equal 9-4*step\n"
         script += "fix a all wall/lj93 zhi v_z 1 0.8 2.5 units box\nrun 5"
         self.assertIn("Particle on or inside fix wall surface", lmp(script, KOKKOS_FIRST).log)
 

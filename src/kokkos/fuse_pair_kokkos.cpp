@@ -25,7 +25,7 @@ namespace {
 template <class View, class... Extents>
 View upload(const std::vector<double> &values, Extents... extents)
 {
-  const View view("fuse:coefficients", extents...);
+  View view("fuse:coefficients", extents...);
   const auto host = Kokkos::create_mirror_view(view);
   std::copy(values.begin(), values.end(), host.data());
   Kokkos::deep_copy(view, host);

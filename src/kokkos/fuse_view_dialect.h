@@ -26,11 +26,12 @@ using Arrays = ArrayTypes<Space>;
 constexpr bool ON_HOST = std::is_same_v<Space, LMPHostType>;
 constexpr LAMMPS_NS::ExecutionSpace SIDE = ExecutionSpaceFromDevice<Space>::space;
 
-template <class View>
-constexpr bool HOLDS_TRIPLES = std::is_same_v<typename View::value_type, double>
-    &&std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>;
-static_assert(HOLDS_TRIPLES<Arrays::t_x_array> && HOLDS_TRIPLES<Arrays::t_v_array> &&
-                  HOLDS_TRIPLES<Arrays::t_f_array>,
+template <class... Views>
+constexpr bool
+    HOLD_TRIPLES = (... &&
+                    (std::is_same_v<typename Views::value_type, double> &&
+                     std::is_same_v<typename Views::array_layout, Kokkos::LayoutRight>) );
+static_assert(HOLD_TRIPLES<Arrays::t_x_array, Arrays::t_v_array, Arrays::t_f_array>,
               "FUSE needs KOKKOS in double precision, with its default layout");
 
 // A host's thread works on batches. `simd scalar` gives it a device's loops instead, which take
