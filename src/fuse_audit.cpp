@@ -14,6 +14,7 @@
 #include "fuse_pair.h"
 #include "fuse_session.h"
 #include "fuse_versions.h"
+#include "fuse_views.h"
 #include "kspace.h"
 #include "modify.h"
 #include "neigh_request.h"
@@ -44,7 +45,7 @@ std::string LAMMPS_NS::fuse_class_name(const std::type_info &type)
   const std::string space = "LAMMPS_NS::", wrapper = space + "FusedFix<";
   if (name.rfind(wrapper, 0) == 0)
     name = name.substr(wrapper.size(), name.size() - wrapper.size() - 1);
-  return name.rfind(space, 0) == 0 ? name.substr(space.size()) : "";
+  return name.rfind(space, 0) == 0 ? fuse_without_kokkos(name.substr(space.size())) : "";
 }
 
 std::string LAMMPS_NS::fuse_pair_obstacle(LAMMPS *lmp)

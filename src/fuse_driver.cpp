@@ -12,10 +12,10 @@
 #include "fuse_lists.h"
 #include "fuse_pair.h"
 #include "fuse_session.h"
-
 #include "fuse_stored_name.h"
 #include "fuse_sweeps.h"
 #include "fuse_tuner.h"
+#include "fuse_views.h"
 #include "gpu/fuse_devices.h"
 #include "neigh_request.h"
 #include "neighbor.h"
@@ -129,10 +129,16 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
   leader = this;
   led = {this};
   fused = obstacle().empty();
+  on_views.reset();
   fluid = fused ? style->make_fluid() : nullptr;
   started_as_stock = starts_as_stock = fused && fuse_ghosts_start_stale(lmp);
   declare_virial();
   if (!fused) return;
+  serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);
+  initializing = true;
+  if (!fluid) on_views = FuseViewPair::take_over(lmp, *pair);
+  fused = !on_views;
+  if (on_views) return;
 
   // LAMMPS would spend longer on its list than we do on the whole step.
   while (neighbor->nrequest > earlier_requests && !starts_as_stock) {
@@ -146,8 +152,6 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
     std::fill_n(pair->cutsq[i] + 1, atom->ntypes, 0.0);
 
   if (!join_earlier_part()) open_engine();
-  serves.assign(static_cast<std::size_t>(atom->ntypes) * atom->ntypes, false);
-  initializing = true;
 }
 
 void FuseDriver::init_bare(const FuseWater *water)
@@ -244,7 +248,7 @@ void FuseDriver::follow_host(Precision wanted)
 
 bool FuseDriver::steps_are_mixed() const
 {
-  return session->settings.precision == "mixed" && arranged->suits_mixed();
+  return !on_views && session->settings.precision == "mixed" && arranged->suits_mixed();
 }
 
 Precision FuseDriver::step_precision() const
@@ -346,7 +350,14 @@ void FuseDriver::reset_counts()
 
 void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh)
 {
-  leader->compute(eflag, vflag, mesh, *this);
+  if (!on_views) return leader->compute(eflag, vflag, mesh, *this);
+  initializing = false;
+  if (std::exchange(coefficients_changed, false)) {
+    const fuse::Potential own = own_potential();
+    on_views->load(own, self, weighs);
+  }
+  on_views->compute(eflag, vflag);
+  count(Precision::Double);
 }
 
 void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver &part)
@@ -415,11 +426,13 @@ double FuseDriver::memory_usage() const
 
 const std::string &FuseDriver::device() const
 {
-  return backend->device;
+  static const std::string VIEWS = "kokkos";
+  return on_views ? VIEWS : backend->device;
 }
 
 std::vector<std::string> FuseDriver::summary() const
 {
+  if (on_views) return {on_views->summary(evaluations[static_cast<int>(Precision::Double)])};
   const std::string name = potential && !potential->name().empty() ? potential->name() : "none";
   std::vector<std::string> lines{
       fmt::format("pair: {} ran {} times in mixed and {} in double precision on {}", name,

@@ -23,9 +23,9 @@ class FuseLists;
 class FuseMesh;
 class FusePair;
 class FuseSession;
-
 class FuseTermSets;
 class FuseTuner;
+class FuseViewPair;
 class Pair;
 struct FuseEngine;
 struct FuseWater;
@@ -42,7 +42,7 @@ class FuseDriver : protected Pointers {
 
   // ---- for the styles
   bool is_fused() const { return fused; }
-  bool computes() const { return fused && !starts_as_stock; }
+  bool computes() const { return on_views || (fused && !starts_as_stock); }
   const FuseFluid *fluid_style() const { return fluid.get(); }
   // Whether a stock run would get its virial that way.
   static bool stock_sums_x_times_f(LAMMPS *lmp);
@@ -89,7 +89,7 @@ class FuseDriver : protected Pointers {
 
   // ---- for the summary
   void reset_counts();
-  bool is_at_work() const { return fused && leader == this && (pair || used); }
+  bool is_at_work() const { return on_views || (fused && leader == this && (pair || used)); }
   const std::string &device() const;
   bool steps_are_mixed() const;
   std::vector<std::string> summary() const;
@@ -120,6 +120,7 @@ class FuseDriver : protected Pointers {
   std::unique_ptr<FuseWater> sites;
   std::shared_ptr<FuseFluid> fluid;
   bool starts_as_stock = false, started_as_stock = false;    // see fuse_ghosts_start_stale()
+  std::unique_ptr<FuseViewPair> on_views;    // in the place of an engine, under KOKKOS
   double self = 0.0;
   bool weighs = true, stock_tallies_virial = false;
 

@@ -8,6 +8,8 @@
 #include "fuse_mirror.h"
 #include "fuse_session.h"
 #include "modify.h"
+#include "output.h"
+#include "timer.h"
 #include "update.h"
 
 #include <algorithm>
@@ -71,6 +73,8 @@ FuseHooks::FuseHooks(LAMMPS *lmp, FuseSession &session) :
     needs_ghosts(fuse_output_needs_ghosts(lmp))
 {
   queue.columns = fuse_fields(lmp);
+  if (update->ntimestep < session.latest_step) session.noise_epoch++;
+  session.latest_step = update->ntimestep;
   for (int slot = 0; slot < modify->nfix; slot++)
     if (!fuse_is_passive(modify->fix[slot]) && is_in_force(modify, slot))
       actors.push_back(audit(slot));
@@ -131,6 +135,15 @@ bool FuseHooks::is_called(const Actor &actor, int hook) const
   return actor.hooks & hook && (hook != END_OF_STEP || update->ntimestep % actor.fix->nevery == 0);
 }
 
+void FuseHooks::open_step(int eflag, int vflag, bool is_last)
+{
+  session.latest_step = update->ntimestep;
+  queue.vflag = vflag;
+  queue.has_output = update->ntimestep == output->next || reader_is_due();
+  queue.observed =
+      queue.has_output || is_last || eflag || vflag || timer->_timeout >= 0.0 || has_stock();
+}
+
 bool FuseHooks::reader_is_due() const
 {
   return std::any_of(actors.begin(), actors.end(), [this](const Actor &actor) {
@@ -174,11 +187,13 @@ void FuseHooks::call_stock(const Actor &actor, int hook)
   }
   queue.forget_sums();
   Fix *fix = actor.fix;
-  if (hook == INITIAL_INTEGRATE) fix->initial_integrate(queue.vflag);
-  if (hook == POST_INTEGRATE) fix->post_integrate();
-  if (hook == POST_FORCE) fix->post_force(queue.vflag);
-  if (hook == FINAL_INTEGRATE) fix->final_integrate();
-  if (hook == END_OF_STEP) fix->end_of_step();
+  around_stock(fix, [&] {
+    if (hook == INITIAL_INTEGRATE) fix->initial_integrate(queue.vflag);
+    if (hook == POST_INTEGRATE) fix->post_integrate();
+    if (hook == POST_FORCE) fix->post_force(queue.vflag);
+    if (hook == FINAL_INTEGRATE) fix->final_integrate();
+    if (hook == END_OF_STEP) fix->end_of_step();
+  });
 }
 
 void FuseHooks::call(int hook)
@@ -187,7 +202,8 @@ void FuseHooks::call(int hook)
   for (int n = 0; hook == POST_FORCE && n < modify->n_post_force_group; n++) {
     queue.planner.end_for_host();
     queue.forget_sums();
-    modify->fix[modify->list_post_force_group[n]]->post_force(queue.vflag);
+    Fix *fix = modify->fix[modify->list_post_force_group[n]];
+    around_stock(fix, [&] { fix->post_force(queue.vflag); });
   }
 
   for (const Actor &actor : actors) {
@@ -199,7 +215,7 @@ void FuseHooks::call(int hook)
         queue.vflag & (VIRIAL_ATOM | VIRIAL_CENTROID);
     if (actor.role == Role::Reader) {
       read(fuse_reader_is_due(fix, lmp) ? actor.needs : FuseNeeds::Clock,
-           [fix] { fix->end_of_step(); });
+           [&] { around_stock(fix, [fix] { fix->end_of_step(); }); });
     } else if (actor.role == Role::Stock || per_atom_virial || actor.stages->needs_stock()) {
       call_stock(actor, hook);
     } else {

@@ -29,8 +29,14 @@ class FuseHooks : protected Pointers {
   FuseStageQueue queue;
   FuseMirror *mirror = nullptr;    // null in host mode
 
+  // Every call of a fix's stock code goes through this.
+  std::function<void(Fix *, const std::function<void()> &)> around_stock =
+      [](Fix *, const std::function<void()> &code) { code(); };
+
   // Has noisy fixes use their stages in LAMMPS's coming set-up, until this object is destroyed.
   void stand_in_for_setup();
+  // To be called once LAMMPS has counted the step.
+  void open_step(int eflag, int vflag, bool is_last);
   bool reader_is_due() const;
   // Whether stock fixes act on the atoms; they might also read the results of fused ones.
   bool has_stock() const { return has_synced || !obstacles.empty(); }

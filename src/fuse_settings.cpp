@@ -17,18 +17,19 @@ struct Keyword {
   const char *choices;
 };
 
-constexpr Keyword KEYWORDS[] = {{"device", &FuseSettings::device, "auto cpu cuda hip opencl"},
-                                {"precision", &FuseSettings::precision, "mixed double"},
-                                {"strict", &FuseSettings::strict, "no yes"},
-                                {"tune", &FuseSettings::tune, "on off"},
-                                {"split", &FuseSettings::split, "auto on off"},
-                                {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
-                                {"block", &FuseSettings::block, "auto 64 128 256"},
-                                {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
-                                {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"},
-                                {"cells", &FuseSettings::cells, "auto dense sparse"},
-                                {"merge", &FuseSettings::merge, "on off"},
-                                {"poison", &FuseSettings::poison, "off on"}};
+constexpr Keyword KEYWORDS[] = {
+    {"device", &FuseSettings::device, "auto cpu cuda hip opencl kokkos"},
+    {"precision", &FuseSettings::precision, "mixed double"},
+    {"strict", &FuseSettings::strict, "no yes"},
+    {"tune", &FuseSettings::tune, "on off"},
+    {"split", &FuseSettings::split, "auto on off"},
+    {"lanes", &FuseSettings::lanes, "auto 1 2 4 8 16 32"},
+    {"block", &FuseSettings::block, "auto 64 128 256"},
+    {"reduce", &FuseSettings::reduce, "auto shuffle shared"},
+    {"simd", &FuseSettings::simd, "auto avx2 sse4 scalar"},
+    {"cells", &FuseSettings::cells, "auto dense sparse"},
+    {"merge", &FuseSettings::merge, "on off"},
+    {"poison", &FuseSettings::poison, "off on"}};
 
 const Keyword *find_keyword(const std::string &name)
 {

@@ -41,8 +41,6 @@ FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
     Pointers(lmp),
     hooks(lmp, session), verlet(verlet), session(session), mirror(mirror), queue(hooks.queue)
 {
-  if (update->ntimestep < session.latest_step) session.noise_epoch++;
-  session.latest_step = update->ntimestep;
 }
 
 // The driver that could take the atoms, with this run's terms, or null.
@@ -328,12 +326,9 @@ void FuseStepper::write_output()
 
 void FuseStepper::step(bool is_last)
 {
-  const bigint now = session.latest_step = ++update->ntimestep;
+  const bigint now = ++update->ntimestep;
   verlet.ev_set(now);
-  queue.vflag = verlet.vflag;
-  queue.has_output = now == output->next || hooks.reader_is_due();
-  queue.observed = queue.has_output || is_last || verlet.eflag || verlet.vflag ||
-      timer->_timeout >= 0.0 || hooks.has_stock();
+  hooks.open_step(verlet.eflag, verlet.vflag, is_last);
   // A sweep runs when the next stage needs it, so in an engine all sweeps count as pair time.
   const Timer::ttype sweeps = driver ? Timer::PAIR : Timer::MODIFY;
 
@@ -377,11 +372,7 @@ void FuseStepper::report(int nsteps)
   if (driver && mirror->runs_ahead())
     session.remarks.push_back(fmt::format("waits: the device stood idle for the host {} times",
                                           driver->engine().take_wait_count()));
-  std::vector<fuse::Planner::Record> records = queue.planner.records();
-  std::stable_sort(records.begin(), records.end(),
-                   [](const auto &a, const auto &b) { return a.count > b.count; });
-  for (const fuse::Planner::Record &record : records)
-    session.remarks.push_back("pass: " + fuse::Planner::describe(record));
+  for (const std::string &line : queue.describe_passes()) session.remarks.push_back(line);
 }
 
 void FuseStepper::run(int nsteps)

@@ -124,6 +124,7 @@ foreach(script programs shocks standalone compiled_in)
             COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py")
 endforeach()
 set_tests_properties(compiled_in PROPERTIES PROCESSORS 2)
+include(kokkos.cmake)
 
 # It counts the bins of LAMMPS's sort.
 set_source_files_properties(test_ranks.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
