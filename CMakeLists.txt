@@ -37,6 +37,7 @@ endif()
 set(FUSE_PLUGIN_DIR "${CMAKE_BINARY_DIR}/plugins" CACHE PATH "Where the plug-in's files go")
 include(cmake/sources.cmake)
 fuse_add_engine("${FUSE_PLUGIN_DIR}")
+set(FUSE_INSTALL_DIR lib/fuse)
 
 function(fuse_add_styles target type package)
   fuse_find_styles(${package})
@@ -52,6 +53,7 @@ function(fuse_add_styles target type package)
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${FUSE_PLUGIN_DIR}"
                                              BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(fuseplugin ${target})
+  install(TARGETS ${target} LIBRARY DESTINATION ${FUSE_INSTALL_DIR})
 endfunction()
 
 add_library(fuseplugin MODULE src/plugin/loader.cpp)
@@ -68,6 +70,21 @@ include(cmake/kokkos.cmake)
 fuse_add_kokkos_plugin()
 list(JOIN FUSE_PACKAGES "\", \"" package_list)
 file(CONFIGURE OUTPUT generated/fuse_packages.h CONTENT "#define FUSE_PACKAGES \"${package_list}\"\n")
+
+foreach(target fuseplugin fuse_opencl fuse_cuda fuse_hip)
+  if(TARGET ${target})
+    install(TARGETS ${target} LIBRARY DESTINATION ${FUSE_INSTALL_DIR})
+  endif()
+endforeach()
+install(DIRECTORY doc examples DESTINATION share/fuse PATTERN __pycache__ EXCLUDE PATTERN log.* EXCLUDE)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/fuse)
+
+# The name says which LAMMPS the archive fits.
+file(STRINGS "${FUSE_LAMMPS_DIR}/src/version.h" version REGEX "LAMMPS_VERSION")
+string(REGEX REPLACE ".*\"([0-9]+) (.+) (.+)\".*" "\\1\\2\\3" version "${version}")
+set(CPACK_PACKAGE_FILE_NAME "fuse-lammps${version}-${CMAKE_SYSTEM_PROCESSOR}")
+set(CPACK_GENERATOR TGZ)
+include(CPack)
 
 set(FUSE_TEST_LAMMPS "" CACHE PATH "Build folder of a shared LAMMPS library; enables the tests")
 if(FUSE_TEST_LAMMPS)

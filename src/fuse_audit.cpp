@@ -119,7 +119,7 @@ std::vector<std::string> LAMMPS_NS::fuse_residency_obstacles(LAMMPS *lmp)
   return found;
 }
 
-int LAMMPS_NS::fuse_lists_in_use(const LAMMPS *lmp)
+int LAMMPS_NS::fuse_lists_in_use(const FuseSession &session, const LAMMPS *lmp)
 {
   const Neighbor *neighbor = lmp->neighbor;
   const bool all_idle =
@@ -130,7 +130,7 @@ int LAMMPS_NS::fuse_lists_in_use(const LAMMPS *lmp)
                         : nullptr;
                     return ours && ours->driver().computes();
                   });
-  return all_idle ? 0 : neighbor->npair_perpetual;
+  return all_idle && !session.check_period ? 0 : neighbor->npair_perpetual;
 }
 
 bool LAMMPS_NS::fuse_has_stages(const Fix *fix)

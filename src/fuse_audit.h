@@ -45,7 +45,7 @@ std::vector<std::string> fuse_stock_forces(LAMMPS *lmp);
 std::vector<std::string> fuse_residency_obstacles(LAMMPS *lmp);
 
 // How many of its perpetual lists LAMMPS has to keep: all or, if they only served the set-up, none.
-int fuse_lists_in_use(const LAMMPS *lmp);
+int fuse_lists_in_use(const FuseSession &session, const LAMMPS *lmp);
 
 // Whether FUSE has stages for a fix's class; its keywords may still rule them out.
 bool fuse_has_stages(const Fix *fix);

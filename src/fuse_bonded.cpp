@@ -18,6 +18,7 @@ FuseBonded::FuseBonded(LAMMPS *lmp, FuseStyle self) :
 
 bool FuseBonded::compute_fused(int eflag, int vflag)
 {
+  if (session->runs_stock_code) return false;
   const Atom *atom = instance->atom;
   Pair *pair = instance->force->pair;
   FuseFamily family = FuseFamily::alone(self, instance);

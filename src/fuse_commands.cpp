@@ -35,6 +35,9 @@ void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mi
     details += fmt::format("  kernel: {} ran {} times in the engine and {} on LAMMPS's arrays\n",
                            name, counts[FuseSession::IN_ENGINE], counts[FuseSession::ON_HOST]);
   for (const std::string &remark : session.remarks) details += "  " + remark + '\n';
+  if (session.settings.check)
+    details +=
+        "  check: " + (session.checked.empty() ? "nothing was compared" : session.checked) + '\n';
   for (const std::string &obstacle : session.obstacles)
     details += "  held back: " + obstacle + '\n';
   if (lmp->comm->me == 0)
@@ -60,6 +63,7 @@ template <class Stock> void FuseReporting<Stock>::command(int narg, char **arg)
   const bool ours = TAKES_STEPS && (on_views || dynamic_cast<VerletFuse *>(lmp->update->integrate));
   session->mode = "host";
   session->remarks.clear();
+  session->checked.clear();
   session->kernels.clear();
   session->obstacles.clear();
   for (FuseDriver *driver : session->drivers) driver->reset_counts();

@@ -51,6 +51,11 @@ FuseDriver *FuseDriver::of_pair_style(LAMMPS *lmp)
   return &dynamic_cast<FusePair &>(*parts[0]).driver();
 }
 
+bool FuseDriver::computes() const
+{
+  return on_views || (fused && !starts_as_stock && !session->runs_stock_code);
+}
+
 std::string FuseDriver::obstacle() const
 {
   const std::string general = fuse_pair_obstacle(lmp);
@@ -97,13 +102,27 @@ void FuseDriver::open_engine()
   arranged->forget();
 }
 
-// Ghosts get no forces from an engine, so the virial cannot come from a sum of x times f.
+// Ghosts get no forces from an engine, so its virial cannot come from a sum of x times f. A stock
+// part of a hybrid style keeps that sum, since its own tally need not give the same.
 void FuseDriver::declare_virial()
 {
   pair->no_virial_fdotr_compute = computes() || stock_tallies_virial;
-  const std::vector<Pair *> parts = fuse_pair_parts(lmp);
-  force->pair->no_virial_fdotr_compute =
-      std::any_of(parts.begin(), parts.end(), std::mem_fn(&Pair::no_virial_fdotr_compute));
+  if (fuse_pair_parts(lmp).front() == force->pair) return;
+  const bool all_tally = lmp->kokkos || (computes() && fuse_stock_parts(lmp).empty());
+  force->pair->no_virial_fdotr_compute = all_tally || !stock_sums_x_times_f(lmp);
+}
+
+// Makes up for what the hybrid style's sum of x times f is about to make of the fetched forces.
+void FuseDriver::mend_hybrids_virial(const FuseDriver &part)
+{
+  constexpr int AXES[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
+  const double scale = fuse_scale_of(part.pair, lmp);
+  for (int n = 0; n < 6; n++) {
+    double counted = 0.0;
+    for (std::size_t i = 0; i < buffer.size() / 3; i++)
+      counted += atom->x[i][AXES[n][0]] * buffer[3 * i + AXES[n][1]];
+    force->pair->virial[n] += scale * (part.pair->virial[n] - counted);
+  }
 }
 
 bool FuseDriver::stock_sums_x_times_f(LAMMPS *lmp)
@@ -141,14 +160,15 @@ void FuseDriver::init_style(const std::function<void()> &stock_init_style)
   if (on_views) return;
 
   // LAMMPS would spend longer on its list than we do on the whole step.
-  while (neighbor->nrequest > earlier_requests && !starts_as_stock) {
+  const bool keeps_list = starts_as_stock || session->settings.check;
+  while (neighbor->nrequest > earlier_requests && !keeps_list) {
     NeighRequest *&request = neighbor->requests[--neighbor->nrequest];
     delete request;
     request = nullptr;
   }
-  if (!starts_as_stock) pair->list = nullptr;
+  if (!keeps_list) pair->list = nullptr;
   // After `pair_coeff I J none`, the stock code would read a cutoff that nothing sets.
-  for (int i = 1; i <= atom->ntypes && starts_as_stock; i++)
+  for (int i = 1; i <= atom->ntypes && keeps_list; i++)
     std::fill_n(pair->cutsq[i] + 1, atom->ntypes, 0.0);
 
   if (!join_earlier_part()) open_engine();
@@ -366,6 +386,9 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver 
   const auto is_on = [](const FuseDriver *each) { return !each->pair || each->pair->compute_flag; };
   const auto first = std::find_if(led.begin(), led.end(), is_on);
   const bool is_first = first == led.end() || *first == &part;
+  const bool hybrid_sums =
+      !mesh && part.pair != force->pair && force->pair && force->pair->vflag_fdotr;
+  if (hybrid_sums) vflag |= VIRIAL_PAIR;
   fuse_guarded(error, [&] {
     const bool mixed = session->in_own_evaluation && session->settings.precision == "mixed";
     follow_host(mixed ? Precision::Mixed : Precision::Double);
@@ -401,6 +424,7 @@ void FuseDriver::compute(int eflag, int vflag, FuseMesh *mesh, const FuseDriver 
     }
     double *const f = fuse_flat(atom->f);
     for (std::size_t n = 0; n < buffer.size(); n++) f[n] += buffer[n];
+    if (hybrid_sums) mend_hybrids_virial(part);
     if (!mesh && is_first) count(precision);
     arranged->report_troubles();
   });

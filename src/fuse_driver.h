@@ -42,7 +42,7 @@ class FuseDriver : protected Pointers {
 
   // ---- for the styles
   bool is_fused() const { return fused; }
-  bool computes() const { return on_views || (fused && !starts_as_stock); }
+  bool computes() const;
   const FuseFluid *fluid_style() const { return fluid.get(); }
   // Whether a stock run would get its virial that way.
   static bool stock_sums_x_times_f(LAMMPS *lmp);
@@ -97,6 +97,7 @@ class FuseDriver : protected Pointers {
  private:
   void open_engine();
   void declare_virial();
+  void mend_hybrids_virial(const FuseDriver &part);
   bool join_earlier_part();
   fuse::Potential own_potential();
   void load_potential();

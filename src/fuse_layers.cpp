@@ -82,6 +82,14 @@ bool LAMMPS_NS::fuse_scales_by_atom(LAMMPS *lmp)
          });
 }
 
+double LAMMPS_NS::fuse_scale_of(const Pair *part, const LAMMPS *lmp)
+{
+  const auto *scaled = dynamic_cast<const PairHybridScaled *>(lmp->force->pair);
+  for (int n = 0; scaled && n < scaled->nstyles; n++)
+    if (scaled->styles[n] == part) return scaled->scaleval[n];
+  return 1.0;
+}
+
 std::vector<FuseLayer> LAMMPS_NS::fuse_layers(LAMMPS *lmp)
 {
   PairHybrid *const hybrid = known_hybrid(lmp);

@@ -30,6 +30,8 @@ std::vector<std::string> fuse_stock_parts(LAMMPS *lmp);
 std::string fuse_hybrid_obstacle(LAMMPS *lmp);
 // Whether hybrid/scaled has a scale for each atom.
 bool fuse_scales_by_atom(LAMMPS *lmp);
+// The scale that hybrid/scaled is giving a part in this evaluation, or else 1.
+double fuse_scale_of(const Pair *part, const LAMMPS *lmp);
 // All parts, as the hybrid style would apply them on this step.
 std::vector<FuseLayer> fuse_layers(LAMMPS *lmp);
 

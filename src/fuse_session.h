@@ -44,6 +44,10 @@ class FuseSession {
   // Only a time step's own force evaluation is ever mixed.
   bool in_own_evaluation = false;
 
+  // `fuse check` as of the latest set-up, which had to ask LAMMPS for lists.
+  int check_period = 0;
+  bool runs_stock_code = false;    // for that check
+
   // Where temperature computes get their sums; null unless fused code is calling them.
   FuseStageQueue *queue = nullptr;
 
@@ -52,7 +56,7 @@ class FuseSession {
   unsigned noise_epoch = 0;
 
   // The run style's part of the summary: why the run is in host mode, and all other lines.
-  std::string mode;
+  std::string mode, checked;
   std::vector<std::string> obstacles, remarks;
 
  private:

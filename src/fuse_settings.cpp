@@ -77,11 +77,20 @@ void FuseSettings::parse(const std::vector<std::string> &words, const std::strin
 {
   FuseSettings changed = *this;
   for (std::size_t n = 0; n < words.size(); n += 2) {
+    if (words[n] == "check") {
+      constexpr std::size_t MOST_DIGITS = 9;
+      const std::string value = n + 1 < words.size() ? words[n + 1] : "";
+      if (!utils::strmatch(value, "^[0-9]+$") || value.size() > MOST_DIGITS)
+        lmp->error->all(FLERR, "Keyword check in {} needs a number of steps, or 0 for never",
+                        origin);
+      changed.check = std::stoi(value);
+      continue;
+    }
     const Keyword *keyword = find_keyword(words[n]);
     if (keyword == std::end(KEYWORDS)) {
       std::string names;
       for (const Keyword &known : KEYWORDS) names += std::string(" ") + known.name;
-      lmp->error->all(FLERR, "Unknown keyword '{}' in {}; the keywords are:{}", words[n], origin,
+      lmp->error->all(FLERR, "Unknown keyword '{}' in {}; the keywords are:{} check", words[n], origin,
                       names);
     }
     if (n + 1 == words.size())

@@ -12,11 +12,12 @@ namespace LAMMPS_NS {
 
 class LAMMPS;
 
-// What the fuse command and FUSE_OPTIONS set. Each value is one of its keyword's listed words.
+// What the fuse command and FUSE_OPTIONS set. Each string is one of its keyword's listed words.
 struct FuseSettings {
   std::string device = "auto", precision = "mixed", strict = "no", tune = "on";
   std::string lanes = "auto", block = "auto", reduce = "auto", simd = "auto", cells = "auto";
   std::string split = "auto", merge = "on", poison = "off";
+  int check = 0;
 
   // Applies all of the words or, with a LAMMPS error that names `origin`, none.
   void parse(const std::vector<std::string> &words, const std::string &origin, LAMMPS *lmp);

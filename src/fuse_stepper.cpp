@@ -39,7 +39,8 @@ using namespace FixConst;
 FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
                          std::unique_ptr<FuseMirror> &mirror) :
     Pointers(lmp),
-    hooks(lmp, session), verlet(verlet), session(session), mirror(mirror), queue(hooks.queue)
+    hooks(lmp, session), verlet(verlet), session(session), mirror(mirror), queue(hooks.queue),
+    check(lmp, verlet, session)
 {
 }
 
@@ -256,14 +257,16 @@ void FuseStepper::reneighbor_on_host()
   if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
   timer->stamp(Timer::COMM);
   if (modify->n_pre_neighbor && !driver) modify->pre_neighbor();
-  neighbor->build(!driver);
+  {
+    const FuseOverride lists(neighbor->npair_perpetual, driver ? 0 : neighbor->npair_perpetual);
+    neighbor->build(!driver);
+  }
   timer->stamp(Timer::NEIGH);
   if (modify->n_post_neighbor) modify->post_neighbor();
 }
 
-void FuseStepper::forces_in_engine()
+void FuseStepper::forces_in_engine(int eflag, int vflag)
 {
-  const int eflag = verlet.eflag, vflag = verlet.vflag;
   if (domain->box_change) driver->lists().follow_box();
   constexpr int STEPS_PER_OVERLAP_CHECK = 16;
   if (driver->is_overlapping() && update->ntimestep % STEPS_PER_OVERLAP_CHECK == 0) {
@@ -276,6 +279,17 @@ void FuseStepper::forces_in_engine()
   if (fuse_tally_for(eflag, vflag) == fuse::Tally::PerAtom) mirror->restore_ghosts();
   FuseSweeps(lmp, *driver, queue.planner, eflag, vflag, eflag || vflag ? all_styles : FuseStyles())
       .add_forces(fuse_layers(lmp), mesh, true);
+}
+
+void FuseStepper::check_forces()
+{
+  queue.planner.end_for_host();
+  if (!driver) return check.compare(nullptr);
+  check.compare([this](int eflag, int vflag) {
+    forces_in_engine(eflag, vflag);
+    hooks.bring_atoms();
+    mirror->restore_ghosts();
+  });
 }
 
 void FuseStepper::forces_on_host()
@@ -328,7 +342,7 @@ void FuseStepper::step(bool is_last)
 {
   const bigint now = ++update->ntimestep;
   verlet.ev_set(now);
-  hooks.open_step(verlet.eflag, verlet.vflag, is_last);
+  hooks.open_step(verlet.eflag, verlet.vflag, is_last || check.is_due());
   // A sweep runs when the next stage needs it, so in an engine all sweeps count as pair time.
   const Timer::ttype sweeps = driver ? Timer::PAIR : Timer::MODIFY;
 
@@ -346,7 +360,8 @@ void FuseStepper::step(bool is_last)
     timer->stamp(Timer::COMM);
   }
 
-  driver ? forces_in_engine() : forces_on_host();
+  if (check.is_due()) check_forces();
+  driver ? forces_in_engine(verlet.eflag, verlet.vflag) : forces_on_host();
   hooks.call(POST_FORCE);
   hooks.call(FINAL_INTEGRATE);
   hooks.call(END_OF_STEP);
@@ -366,6 +381,7 @@ void FuseStepper::step(bool is_last)
 
 void FuseStepper::report(int nsteps)
 {
+  session.checked = check.describe();
   if (driver)
     session.remarks.push_back(fmt::format("copies: atoms went to LAMMPS's arrays on {} of {} steps",
                                           mirror->take_copy_count(), nsteps));

@@ -1,6 +1,7 @@
 #ifndef LMP_FUSE_STEPPER_H
 #define LMP_FUSE_STEPPER_H
 
+#include "fuse_check.h"
 #include "fuse_hooks.h"
 #include "fuse_tallies.h"
 
@@ -38,7 +39,8 @@ class FuseStepper : protected Pointers {
   void reneighbor();
   void reneighbor_on_host();
   void leave_engine(const std::string &why);
-  void forces_in_engine();
+  void forces_in_engine(int eflag, int vflag);
+  void check_forces();
   void forces_on_host();
   void write_output();
   void report(int nsteps);
@@ -47,6 +49,7 @@ class FuseStepper : protected Pointers {
   FuseSession &session;
   std::unique_ptr<FuseMirror> &mirror;
   FuseStageQueue &queue;
+  FuseCheck check;
   FuseDriver *driver = nullptr;    // outside host mode
   std::shared_ptr<FuseTopology> topology;
   FuseMesh *mesh = nullptr;

@@ -18,6 +18,7 @@ VerletFuse::~VerletFuse() = default;
 void VerletFuse::init()
 {
   session = FuseSession::activate(lmp);
+  session->check_period = session->settings.check;
   fuse_upgrade_computes(lmp);
   Verlet::init();
   forget_run();
@@ -70,7 +71,7 @@ void VerletFuse::run(int nsteps)
       stepper = std::make_unique<FuseStepper>(lmp, *this, *session, mirror);
       stepper->begin(false);
     }
-    const FuseOverride lists(neighbor->npair_perpetual, fuse_lists_in_use(lmp));
+    const FuseOverride lists(neighbor->npair_perpetual, fuse_lists_in_use(*session, lmp));
     stepper->run(nsteps);
   });
 }
@@ -79,7 +80,7 @@ void VerletFuse::cleanup()
 {
   if (mirror)
     fuse_guarded(error, [this] {
-      const FuseOverride lists(neighbor->npair_perpetual, fuse_lists_in_use(lmp));
+      const FuseOverride lists(neighbor->npair_perpetual, fuse_lists_in_use(*session, lmp));
       mirror->restore_ghosts();
     });
   forget_run();

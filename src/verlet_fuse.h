@@ -32,6 +32,7 @@ class VerletFuse : public Verlet {
   void cleanup() override;
 
  private:
+  friend class FuseCheck;
   friend class FuseStepper;
   void forget_run();
 

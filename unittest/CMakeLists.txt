@@ -1,3 +1,5 @@
+include(fuse_test.cmake)
+
 find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
@@ -16,26 +18,11 @@ function(fuse_test_program name)
   add_dependencies(${name} fuseplugin)
 endfunction()
 
-# fuse_test(NAME [ENV VARIABLE=value...] [LABEL label] COMMAND words...)
-function(fuse_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "ENV;COMMAND")
-  add_test(NAME ${name} COMMAND ${arg_COMMAND})
-  # PoCL would compile each kernel twice. MPI would load it into every process, where it
-  # keeps Debian's HIP from starting.
-  set(environment POCL_WORK_GROUP_SPECIALIZATION=0 HWLOC_COMPONENTS=-opencl
-      "LAMMPS_PLUGIN_PATH=${FUSE_PLUGIN_DIR}" "XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache"
-      FUSE_OPTIONS= OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1
-      OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-      OMPI_MCA_mpi_yield_when_idle=1 ${arg_ENV})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
-                                          LABELS "${arg_LABEL}" TIMEOUT 1500)
-endfunction()
-
 fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_agreement.cpp
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
                   test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp
                   test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp
-                  test_tuner.cpp test_versions.cpp)
+                  test_tuner.cpp test_versions.cpp test_check.cpp test_faults.cpp test_restarts.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 
@@ -51,10 +38,22 @@ if(TARGET CUDA::nvrtc)
   target_compile_definitions(test_kernels PRIVATE FUSE_HAVE_NVRTC)
 endif()
 
+# What a LAMMPS with ENABLE_TESTING has as its target style_tests.
+set(upstream "${FUSE_LAMMPS_DIR}/unittest/force-styles")
+file(GLOB_RECURSE shared_support "${FUSE_LAMMPS_DIR}/unittest/error_stats.cpp"
+     "${FUSE_LAMMPS_DIR}/unittest/yaml_writer.cpp")
+add_library(style_tests STATIC "${upstream}/test_main.cpp" "${upstream}/test_config_reader.cpp"
+            ${shared_support})
+target_include_directories(style_tests SYSTEM PUBLIC "${upstream}" "${FUSE_LAMMPS_DIR}/unittest")
+target_compile_definitions(style_tests PRIVATE "TEST_INPUT_FOLDER=${upstream}/tests")
+target_compile_options(style_tests PRIVATE -O0 -w)
+target_link_libraries(style_tests PUBLIC tested_lammps PkgConfig::YAML)
 include(references.cmake)
 include(devices.cmake)
 
-fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*:Properties.*)
+fuse_test(interface COMMAND test_styles --gtest_filter=Interface.*:FixFuse.*:Properties.*:CheckCommand.*)
+fuse_test(out_of_memory ENV MALLOC_ARENA_MAX=1 MALLOC_MMAP_THRESHOLD_=16384
+          COMMAND test_styles --gtest_filter=OutOfMemory.*)
 fuse_test(kernel_cache COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceMemory.*)
 fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:TunersWalk.*:Noise.*:Stencils.*:IndexChecks.*)
 fuse_test(fluid_statistics COMMAND test_styles --gtest_filter=DpdStatistics.*:SphExamples.*:IadCommands.*)
@@ -68,7 +67,7 @@ foreach(device cpu ${FUSE_TEST_GPUS})
     set(way ${device}_${precision})
     fuse_test(${way} LABEL ${device} COMMAND test_styles --gtest_filter=*/${way}*-*reduce*)
     # Each number of ranks gets the cases that it can add most to.
-    set(slow *reduce*:*simd*:*threads_3*:*threads_4*:*Conserve*:Ensembles*)
+    set(slow *reduce*:*simd*:*threads_3*:*threads_4*:*Conserve*:Ensembles*:Faults*:Leaks*)
     set(molecules Mesh.Agrees*/${way}:Bonded.Agree*Stock/${way}:Bonded.Get*/${way}:Shake.Holds*/${way}:Sites.Agree*/${way}:ManyBody.Agree*Stock/${way}:Dpd.*/${way}:Sph.*/${way}:Iad.*/${way})
     set(filter_2 */${way}*-${slow})
     set(filter_3 Agreement*/${way}*:Random*/${way}:Ranks*/${way}*-${slow})
@@ -85,9 +84,9 @@ foreach(device cpu ${FUSE_TEST_GPUS})
       set_tests_properties(${way}_${ranks}_ranks PROPERTIES PROCESSORS 2)
     endforeach()
     fuse_test(${way}_lists LABEL ${device} COMMAND test_kernels --gtest_filter=Lists.*/${way}*)
-    fuse_test_references(${device} ${precision})
   endforeach()
 endforeach()
+fuse_test_references("" cpu ${FUSE_TEST_GPUS})
 
 foreach(device ${FUSE_TEST_GPUS})
   foreach(reduce shared shuffle)
@@ -119,7 +118,7 @@ foreach(model openmp openacc)
   target_link_options(launcher_${model} PRIVATE -f${model})
 endforeach()
 set_target_properties(launcher_openacc PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-foreach(script programs shocks standalone compiled_in)
+foreach(script programs shocks standalone fields manual sweep install compiled_in)
   fuse_test(${script} ENV ${script_environment}
             COMMAND ${Python3_EXECUTABLE} "${CMAKE_CURRENT_SOURCE_DIR}/test_${script}.py")
 endforeach()

@@ -33,6 +33,7 @@ if(TARGET fuse_opencl)
   fuse_add_mock(opencl opencl.cpp)
   target_include_directories(mock_opencl SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
   fuse_mock_test(opencl_choice opencl "" test_styles MockOpenCL.*)
+  fuse_mock_test(opencl_failure opencl "" test_styles MockFailure.*)
   # With 32 lanes for an atom, these narrow sub-groups need shared memory too.
   fuse_mock_test(opencl_shuffle_intel_macros opencl intel=8 test_kernels */opencl_shuffle
                  FUSE_TEST_SHUFFLES=3,8)

@@ -1,75 +1,107 @@
-# LAMMPS's own force-style tests, on FUSE's kernels.
+# LAMMPS's own force-style and fix-timestep tests, on FUSE's kernels. It takes every reference whose
+# prerequisites name a style that FUSE has.
 
 set(upstream "${FUSE_LAMMPS_DIR}/unittest/force-styles")
-file(GLOB_RECURSE shared_support "${FUSE_LAMMPS_DIR}/unittest/error_stats.cpp"
-     "${FUSE_LAMMPS_DIR}/unittest/yaml_writer.cpp")
-add_library(upstream_support OBJECT "${upstream}/test_main.cpp" "${upstream}/test_config_reader.cpp"
-            ${shared_support})
-target_include_directories(upstream_support SYSTEM PUBLIC "${upstream}" "${FUSE_LAMMPS_DIR}/unittest")
-target_compile_definitions(upstream_support PRIVATE "TEST_INPUT_FOLDER=${upstream}/tests")
-target_compile_options(upstream_support PRIVATE -O0 -w)
-target_link_libraries(upstream_support PUBLIC tested_lammps PkgConfig::YAML)
-
-add_library(under_the_suffix OBJECT test_reference.cpp)
+add_library(under_the_suffix OBJECT "${CMAKE_CURRENT_LIST_DIR}/test_reference.cpp")
 fuse_configure(under_the_suffix)
-target_link_libraries(under_the_suffix PRIVATE upstream_support)
+target_include_directories(under_the_suffix SYSTEM PUBLIC "${upstream}" "${FUSE_LAMMPS_DIR}/unittest")
+target_link_libraries(under_the_suffix PUBLIC style_tests)
 foreach(tester pair_style bond_style angle_style dihedral_style improper_style fix_timestep)
-  add_executable(test_${tester} "${upstream}/test_${tester}.cpp")
-  target_compile_options(test_${tester} PRIVATE -O0 -w)
-  target_link_libraries(test_${tester} PRIVATE upstream_support under_the_suffix)
-  set_target_properties(test_${tester} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-  add_dependencies(test_${tester} fuseplugin)
+  add_executable(fused_${tester} "${upstream}/test_${tester}.cpp")
+  target_compile_options(fused_${tester} PRIVATE -O0 -w)
+  target_link_libraries(fused_${tester} PRIVATE under_the_suffix)
+  set_target_properties(fused_${tester} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endforeach()
 
-# Each is a file's name and, unless it is a pair style's, the kernel that has to run.
-set(FUSE_REFERENCES
-    mol-pair-lj_cut mol-pair-hybrid-overlay mol-pair-hybrid_multiple
-    mol-pair-lj_cut_coul_cut mol-pair-lj_cut_coul_long mol-pair-lj_cut_coul_table
-    mol-pair-lj_cut_coul_debye mol-pair-lj_cut_coul_dsf mol-pair-coul_cut mol-pair-coul_long
-    mol-pair-coul_table mol-pair-lj_charmm_coul_charmm mol-pair-lj_charmm_coul_long
-    mol-pair-lj_charmm_coul_table mol-pair-lj_charmmfsw_coul_long mol-pair-lj_charmmfsw_coul_table
-    mol-pair-buck_coul_long mol-pair-buck_coul_table mol-pair-lj_class2_coul_long
-    mol-pair-lj_class2_coul_table mol-pair-lj_cut_tip4p_long mol-pair-lj_cut_tip4p_table
-    mol-pair-born mol-pair-buck mol-pair-lj_expand mol-pair-morse mol-pair-soft mol-pair-yukawa
-    mol-pair-zbl mol-pair-table mol-pair-hybrid mol-pair-hybrid-scaled atomic-pair-born
-    atomic-pair-table_linear atomic-pair-table_spline atomic-pair-eam atomic-pair-eam_real
-    atomic-pair-eam_alloy atomic-pair-eam_alloy_real atomic-pair-eam_fs atomic-pair-eam_fs_real
-    atomic-pair-hybrid-eam atomic-pair-hybrid-eam_fs manybody-pair-sw manybody-pair-sw-multi
-    manybody-pair-sw_twobody manybody-pair-sw_twothree manybody-pair-tersoff
-    manybody-pair-tersoff_shift
-    bond-harmonic:bond_harmonic bond-fene:bond_fene angle-harmonic:angle_harmonic
-    angle-charmm:angle_charmm angle-cosine:angle_cosine angle-hybrid:angle_harmonic
-    dihedral-charmm:pair_14 dihedral-charmmfsw:pair_14 dihedral-opls:torsion_powers
-    dihedral-harmonic:torsion_wave dihedral-fourier:torsion_wave
-    dihedral-multi_harmonic:torsion_powers dihedral-hybrid:torsion_wave
-    improper-harmonic:torsion_harmonic improper-cvff:torsion_powers improper-hybrid:torsion_harmonic
-    kspace-pppm:pppm kspace-pppm_tri:pppm kspace-pppm_tilted:pppm kspace-pppm_slab:pppm
-    kspace-pppm_nozforce:pppm kspace-pppm_tiled:pppm kspace-pppm_tip4p:pppm
-    kspace-pppm_tip4p_slab:pppm kspace-pppm_tip4p_nozforce:pppm
-    fix-timestep-shake_bond:shake_2 fix-timestep-shake_angle:\(settle|shake_triangle\))
-# Not every version of LAMMPS has a slab in a tilted box.
-if(EXISTS "${upstream}/tests/kspace-pppm_tri_slab.yaml")
-  list(APPEND FUSE_REFERENCES kspace-pppm_tri_slab:pppm)
-endif()
+# What the summary has to say of some references. For all others, it is that the pair kernel ran, or
+# a pass with the tested fix.
+macro(fuse_expect pattern)
+  foreach(reference ${ARGN})
+    set(expected_${reference} "${pattern}")
+  endforeach()
+endmacro()
+# A stock style beside the tested one leaves the atoms in LAMMPS's arrays.
+macro(fuse_expect_kernel name)
+  fuse_expect("kernel: ${name} ran ([345] times in the engine|0 times in the engine and 5 .* style [a-z/]+ is stock code)"
+              ${ARGN})
+endmacro()
+fuse_expect_kernel(bond_harmonic bond-harmonic bond-hybrid)
+fuse_expect_kernel(bond_fene bond-fene)
+fuse_expect_kernel(angle_harmonic angle-harmonic angle-hybrid)
+fuse_expect_kernel(angle_charmm angle-charmm)
+fuse_expect_kernel(angle_cosine angle-cosine)
+fuse_expect_kernel(pair_14 dihedral-charmm dihedral-charmmfsw)
+fuse_expect_kernel(torsion_powers dihedral-opls dihedral-multi_harmonic improper-cvff)
+fuse_expect_kernel(torsion_wave dihedral-harmonic dihedral-fourier dihedral-hybrid)
+fuse_expect_kernel(torsion_harmonic improper-harmonic improper-hybrid)
+fuse_expect_kernel(pppm fix-timestep-adapt_coul)
+fuse_expect_kernel(shake_2 fix-timestep-shake_bond)
+fuse_expect_kernel("(settle|shake_triangle)" fix-timestep-shake_angle)
+fuse_expect("pass: forces, move: " fix-timestep-recenter-coords fix-timestep-recenter-init
+            fix-timestep-recenter-null)
+fuse_expect("ran 0 times in mixed and 5 in double" atomic-pair-table_lookup)
+# The manual leaves these keywords to the stock code.
+fuse_expect("stock [^\n]*, because" atomic-pair-table_bitmap kspace-pppm_ad kspace-pppm_tip4p_ad
+            mol-pair-hybrid_molecular mol-pair-hybrid_molecular_lj_morse
+            fix-timestep-addforce_variable fix-timestep-setforce_region_block
+            fix-timestep-setforce_region_sphere fix-timestep-setforce_variable
+            fix-timestep-spring_self_atom)
 
-function(fuse_test_references device precision)
-  set(way ${device}_${precision})
-  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
-  foreach(entry IN LISTS FUSE_REFERENCES)
-    string(REGEX MATCH "^(([a-z]+)-[^:]+):?(.*)" entry "${entry}")
-    set(reference ${CMAKE_MATCH_1})
-    set(kernel "${CMAKE_MATCH_3}")
-    string(REGEX REPLACE "^(mol|atomic|manybody|kspace)_style" pair_style tester ${CMAKE_MATCH_2}_style)
+# The lines of prerequisites that name our styles, such as "pair lj/cut".
+function(fuse_find_prerequisites result)
+  file(GLOB_RECURSE headers "${FUSE_DIR}/src/*.h")
+  foreach(header IN LISTS headers)
+    file(STRINGS "${header}" lines REGEX "^[A-Za-z]+Style\\([^,]+/fuse,")
+    string(REGEX MATCHALL "[A-Za-z]+Style\\([^,]+/fuse" lines "${lines}")
+    list(TRANSFORM lines REPLACE "Style\\((.+)/fuse" " \\1")
+    list(APPEND all ${lines})
+  endforeach()
+  list(JOIN all "|" all)
+  string(TOLOWER "^ +(${all}) *$" ${result})
+  set(${result} "${${result}}" PARENT_SCOPE)
+endfunction()
+
+# Each test's name is `prefix`, the device, the precision and the reference.
+function(fuse_test_references prefix)
+  fuse_find_prerequisites(ours)
+  file(GLOB files "${upstream}/tests/*.yaml")
+  # These have stock's random numbers. test_dpd.cpp stands in for them.
+  list(FILTER files EXCLUDE REGEX "mol-pair-dpd[^/]*$|langevin[^/]*$")
+  foreach(file IN LISTS files)
+    file(STRINGS "${file}" named REGEX "${ours}")
+    if(NOT named)
+      continue()
+    endif()
+    get_filename_component(reference "${file}" NAME_WLE)
+    string(REGEX MATCH "^[a-z]+" kind ${reference})
+    string(REGEX REPLACE "^(mol|atomic|manybody|kspace)_style" pair_style tester ${kind}_style)
     string(REPLACE fix_style fix_timestep tester ${tester})
+    if(DEFINED expected_${reference})
+    elseif(kind STREQUAL fix)
+      fuse_expect("pass: [^\n]*test: " ${reference})
+    elseif(kind STREQUAL kspace AND named MATCHES kspace)
+      fuse_expect_kernel(pppm ${reference})
+    elseif(kind STREQUAL kspace)
+      # These name a pair style only for its cutoff.
+      fuse_expect("pair_modify compute is no" ${reference})
+    endif()
     set(filter Fuse.*:*.plain:*.extract)
     if(reference MATCHES "(coul|tip4p)_table$")
       set(filter Fuse.*)
     endif()
-    fuse_test(${way}_${reference} LABEL ${device}
-              ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off" "FUSE_TEST_KERNEL=${kernel}"
-                  "LAMMPS_POTENTIALS=${FUSE_LAMMPS_DIR}/potentials"
-              COMMAND test_${tester} "${upstream}/tests/${reference}.yaml" --gtest_filter=${filter})
-    set_tests_properties(${way}_${reference} PROPERTIES
-                         WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+
+    foreach(device IN LISTS ARGN)
+      foreach(precision mixed double)
+        set(way ${prefix}${device}_${precision})
+        file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+        fuse_test(${way}_${reference} LABEL ${device}
+                  ENV "FUSE_OPTIONS=device ${device} precision ${precision} tune off"
+                      "FUSE_TEST_SUMMARY=${expected_${reference}}"
+                      "LAMMPS_POTENTIALS=${FUSE_LAMMPS_DIR}/potentials"
+                  COMMAND fused_${tester} "${file}" --gtest_filter=${filter})
+        set_tests_properties(${way}_${reference} PROPERTIES
+                             WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+      endforeach()
+    endforeach()
   endforeach()
 endfunction()

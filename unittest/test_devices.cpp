@@ -78,6 +78,29 @@ TEST_F(MockOpenCL, ADeviceThatLacksSomethingIsNamed)
   }
 }
 
+using MockFailure = OnAMock;
+
+TEST_F(MockFailure, InMidRunIsAnErrorAndLeavesWholeOutput)
+{
+  SKIP_IF_ABSENT(OPENCL);
+  const std::string dump = scratch_file("broken.dump");
+  const std::string script =
+      OPENCL.command() + liquid() + MOVE + "dump all all custom 5 " + dump + " id x y z\n";
+  Simulation(Simulation::FUSED).run(script + "run 100");
+  const std::string whole = contents_of(dump);
+  // Between them, these fall on steps, rebuilds and copies.
+  for (int launch = 60; launch < 100; launch += 3) {
+    Simulation fused(Simulation::FUSED);
+    mock("breaks=" + std::to_string(launch));
+    EXPECT_THAT(fused.error_of(script + "run 100"), HasSubstr("FUSE: ")) << launch;
+    const std::string written = contents_of(dump);
+    EXPECT_GT(written.size(), 0U);
+    EXPECT_EQ(whole.find(written + "ITEM: TIMESTEP"), 0U) << launch;
+    mock("");
+    EXPECT_TRUE(ran_fused(fused.run("clear\n" + script + "run 2"), OPENCL, "resident"));
+  }
+}
+
 using MockSubGroups = OnAMock;
 
 TEST_F(MockSubGroups, AgreeWithStock)

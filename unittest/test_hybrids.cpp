@@ -6,6 +6,8 @@
 
 #include <gmock/gmock.h>
 
+#include <fstream>
+
 using testing::HasSubstr;
 
 namespace {
@@ -44,6 +46,23 @@ TEST_P(Hybrids, ShareOneEngineBesideStockParts)
   const std::string output = Twins(GetParam()).run(script + "run 2");
   EXPECT_THAT(output, HasSubstr("pair: sw+eam ran"));
   EXPECT_THAT(output, HasSubstr("held back: pair style lj96/cut is stock code"));
+}
+
+// The tally of threebody/table is not its sum of x times f, which is what stock reports.
+TEST_P(Hybrids, LeaveStockPartsTheirOwnVirial)
+{
+  const std::string folder = "examples/PACKAGES/manybody_table/";
+  const std::string file = scratch_file("water.3b");
+  std::string table = lammps_file(folder + "1-1-1.table");
+  table = table.substr(1, table.size() - 2);
+  if (rank_count() > 1 || table.find(' ') != std::string::npos) GTEST_SKIP();
+  std::ofstream(file) << "A A A 3.7 " << table << " ENTRY1 linear 12\n";
+  expect_same_as_stock({"", crystal("fcc 4.8") + R"(
+    pair_style hybrid/scaled 0.5 threebody/table 0.7 lj/cut 6.0
+    pair_coeff * * lj/cut 0.1 3.0
+    pair_coeff * * threebody/table )" + file + " A\n" + NVE,
+                        "host", "run 5", true, 100.0},
+                       GetParam());
 }
 
 TEST_P(Hybrids, OverlayChargesWithTheirOwnSpecialBonds)

@@ -1,5 +1,6 @@
 // Puts one of LAMMPS's own force-style testers, which is linked in unchanged, under the suffix.
 #include "atom.h"
+#include "info.h"
 #include "input.h"
 #include "lammps.h"
 #include "test_main.h"
@@ -32,23 +33,34 @@ bool is_mixed()
   return setting("FUSE_OPTIONS").find("mixed") != std::string::npos;
 }
 
-// The testers swallow their output, and abort after an error.
-void skip_without_device()
+[[noreturn]] void stop(const std::string &why, bool is_skip)
+{
+  std::cout << why << std::endl;
+  MPI_Finalize();
+  std::exit(is_skip ? 77 : 1);
+}
+
+// The testers swallow their output, abort after an error, and count a skip as a pass.
+void skip_if_anything_is_missing()
 {
   LAMMPS::argv args = {"Device", "-log", "none", "-screen", "none", "-nocite"};
+  std::string missing;
   try {
-    LAMMPS(args, MPI_COMM_WORLD).input->one("fuse");
+    LAMMPS lmp(args, MPI_COMM_WORLD);
+    lmp.input->one("fuse");
+    for (const auto &[kind, style] : test_config.prerequisites)
+      if (!LAMMPS_NS::Info(&lmp).has_style(kind, style)) missing = kind + " style " + style;
   } catch (const std::exception &failure) {
-    std::cout << failure.what() << std::endl;
-    MPI_Finalize();
-    std::exit(std::string(failure.what()).find("cannot use device") != std::string::npos ? 77 : 1);
+    const std::string why = failure.what();
+    stop(why, why.find("cannot use device") != std::string::npos);
   }
+  if (!missing.empty()) stop("This LAMMPS lacks " + missing, true);
 }
 
 class UnderTheSuffix : public testing::Environment {
   void SetUp() override
   {
-    skip_without_device();
+    skip_if_anything_is_missing();
     test_config.pre_commands.emplace_back("suffix fuse");
     // The second factor is LAMMPS's own for the GPU package in mixed precision.
     test_config.epsilon *= is_mixed() ? 5e8 : 10.0;
@@ -88,18 +100,14 @@ TEST(Fuse, KernelRuns)
   }
   cleanup_lammps(lmp, test_config);
   const std::string output = testing::internal::GetCapturedStdout();
-  ASSERT_TRUE(started) << "the reference needs a style that this LAMMPS lacks";
+  ASSERT_TRUE(started);
   EXPECT_THAT(errors, testing::Each(testing::Lt(1e-5)));
 
-  const std::string kernel = setting("FUSE_TEST_KERNEL");
   const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));
-  std::string wanted =
-      is_mixed() ? "ran 4 times in mixed and 1 in double" : "ran 0 times in mixed and 5 in double";
-  // A stock style beside the tested one leaves the atoms in LAMMPS's arrays.
-  if (!kernel.empty())
-    wanted = "kernel: " + kernel +
-        " ran ([345] times in the engine|0 times in the engine and 5 .* style [a-z/]+ is stock "
-        "code)";
+  std::string wanted = setting("FUSE_TEST_SUMMARY");
+  if (wanted.empty())
+    wanted = is_mixed() ? "ran 4 times in mixed and 1 in double"
+                        : "ran 0 times in mixed and 5 in double";
   EXPECT_THAT(summary, testing::ContainsRegex(wanted));
 }
 

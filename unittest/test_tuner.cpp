@@ -17,7 +17,7 @@ namespace {
 std::string ions()
 {
   return liquid(2, "block 0 6 0 6 0 6", "atom_style charge") + R"(
-    change_box all x scale 2 y scale 2 z scale 2 remap
+    change_box all x scale 2.2 y scale 2.2 z scale 2.2 remap
     variable charge atom (id%16==0)-(id%16==1)
     set group all charge v_charge
     pair_style lj/cut/coul/cut 2.5 3.0

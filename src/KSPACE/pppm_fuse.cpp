@@ -93,7 +93,7 @@ void Core::prepare_stock()
 
 void Core::compute(int eflag, int vflag)
 {
-  if (obstacle().empty()) return driver().compute(eflag, vflag, this);
+  if (obstacle().empty() && !session->runs_stock_code) return driver().compute(eflag, vflag, this);
   prepare_stock();
   stock.compute(eflag, vflag);
 }

@@ -4,6 +4,7 @@
 //   intel=N      Intel's sub-groups come only in this width
 //   khronos=N    it has only Khronos's sub-groups, and its compiler chooses this width
 //   narrower=N   but this one for FUSE's own kernels
+//   breaks=N     from the Nth launch after this word appears, every launch and copy fails
 #include "mock.h"
 
 #define CL_TARGET_OPENCL_VERSION 300
@@ -77,4 +78,28 @@ MOCK(cl_int, clGetKernelSubGroupInfo, cl_kernel kernel, cl_device_id, cl_kernel_
       REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, nullptr);
   *width = std::strcmp(name, "probe") == 0 ? mocked("khronos") : width_of_kernels();
   return status;
+}
+
+static bool is_broken(int launches)
+{
+  static int count = 0;
+  count = mocked("breaks") ? count + launches : 0;
+  return count && count >= mocked("breaks");
+}
+
+MOCK(cl_int, clEnqueueNDRangeKernel, cl_command_queue queue, cl_kernel kernel, cl_uint axes,
+     const std::size_t *offset, const std::size_t *size, const std::size_t *group, cl_uint waits,
+     const cl_event *awaited, cl_event *done)
+{
+  if (is_broken(1)) return CL_OUT_OF_RESOURCES;
+  return REAL(clEnqueueNDRangeKernel)(queue, kernel, axes, offset, size, group, waits, awaited,
+                                      done);
+}
+
+MOCK(cl_int, clEnqueueReadBuffer, cl_command_queue queue, cl_mem buffer, cl_bool blocks,
+     std::size_t offset, std::size_t bytes, void *to, cl_uint waits, const cl_event *awaited,
+     cl_event *done)
+{
+  if (is_broken(0)) return CL_OUT_OF_RESOURCES;
+  return REAL(clEnqueueReadBuffer)(queue, buffer, blocks, offset, bytes, to, waits, awaited, done);
 }
