@@ -90,6 +90,10 @@ def sweep(script: Path, args: argparse.Namespace) -> list[Result]:
     results = []
     for ranks in args.ranks:
         stock = run(args.setup, script, changes, ranks, None, STOCK_LIMIT)
+        # Some inputs need a long run to part their atoms, and some are slow even when short.
+        if re.search("Lost atoms|missing|Out of range|Non-numeric|Bad FENE|not done", stock.failure):
+            changes = Changes(2 if "not done" in stock.failure else 50 * args.steps)
+            stock = run(args.setup, script, changes, ranks, None, STOCK_LIMIT)
         if stock.failure or not stock.rows:
             why = stock.failure or "it prints no thermo output"
             print(f"left out  {name} on {ranks}: {why[:100]}", flush=True)
@@ -108,6 +112,8 @@ def sweep(script: Path, args: argparse.Namespace) -> list[Result]:
                 if len(known) < count:
                     twin = replace(changes, shake=shake, seed=7919 * count, new_noise=fused.noisy)
                     outcome = run(args.setup, script, twin, ranks, None, 3 * STOCK_LIMIT)
+                    if outcome.failure:
+                        print(f"no twin   {name} on {ranks}: {outcome.failure[:100]}", flush=True)
                     known.append(stock.rows if outcome.failure else outcome.rows)
                 fault = disagreement(fused.rows, stock.rows, way.tolerance, known[:count])
             results.append(Result(name, way_name, ranks, stock, fused, fault))

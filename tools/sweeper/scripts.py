@@ -29,17 +29,19 @@ def at_most(word: str, limit: int) -> int:
 def preamble(line: str, changes: Changes) -> list[str]:
     if not changes.shake or re.search(r"\bpre\s+no", line):
         return [EXACT_THERMO]
-    size = f"{changes.shake}*(vol/(atoms+1))^(1/extract_setting(dimension))"
-    sizes = f"$({size}) $({size}) $({size}*(extract_setting(dimension)==3))"
-    # Rounded coefficients act on all pairs alike, as a strain does.
-    scale = 1 + 0.1 * changes.shake
-    return [
+    # Only upwards, since a lattice has atoms right on its lower walls.
+    size = f"$({changes.shake}*(vol/(atoms+1))^(1/extract_setting(dimension)))"
+    lines = [
         EXACT_THERMO,
-        f"displace_atoms all random {sizes} {changes.seed} units box",
+        f"variable shaken_x atom {size}*(1+sin({changes.seed}*id))",
+        f"variable shaken_y atom {size}*(1+cos({changes.seed}*id))",
+        "displace_atoms all move v_shaken_x v_shaken_y 0 units box",
         f"variable shaken_vx atom vx*(1+{changes.shake}*sin({changes.seed}*id))",
         "velocity all set v_shaken_vx NULL NULL units box",
-        f"change_box all x scale {scale} y scale {scale} remap",
-    ][: 4 + changes.seed % 2]
+    ]
+    # Rounded coefficients act on all pairs alike, as a strain does.
+    scale = 1 + 0.1 * changes.shake
+    return lines + [f"change_box all x scale {scale} y scale {scale} remap"] * (changes.seed % 2)
 
 
 def rewrite_line(line: str, changes: Changes) -> list[str]:
