@@ -90,8 +90,8 @@ void FuseSettings::parse(const std::vector<std::string> &words, const std::strin
     if (keyword == std::end(KEYWORDS)) {
       std::string names;
       for (const Keyword &known : KEYWORDS) names += std::string(" ") + known.name;
-      lmp->error->all(FLERR, "Unknown keyword '{}' in {}; the keywords are:{} check", words[n], origin,
-                      names);
+      lmp->error->all(FLERR, "Unknown keyword '{}' in {}; the keywords are:{} check", words[n],
+                      origin, names);
     }
     if (n + 1 == words.size())
       lmp->error->all(FLERR, "Keyword {} in {} needs a value; the choices are: {}", keyword->name,

@@ -84,7 +84,8 @@ TEST_P(Faults, AHugeCutoffAgreesWithStock)
   for (const auto &[script, mode] :
        {std::pair{liquid(1, small) + "pair_coeff * * 1 1 13\nneigh_modify one 20000 page 200000\n",
                   "host"},
-        std::pair{liquid(1, small, "boundary s s s") + "pair_coeff * * 1 1 1e6\nneighbor 0.4 nsq\n", "resident"}}) {
+        std::pair{liquid(1, small, "boundary s s s") + "pair_coeff * * 1 1 1e6\nneighbor 0.4 nsq\n",
+                  "resident"}}) {
     Twins both(GetParam());
     EXPECT_THAT(both.run(script + NVE + "run 5"),
                 HasSubstr(fmt::format("mode={}\n  pair: lj_cut ran", mode)));
@@ -152,8 +153,8 @@ TEST_P(Leaks, AThousandRunsHoldOnToNothing)
 
 TEST_P(Leaks, AHundredClearsHoldOnToNothing)
 {
-  const std::string script = "clear\n" + GetParam().command() + liquid(1, "block 0 4 0 4 0 4") +
-      NVE + "run 1 post no";
+  const std::string script =
+      "clear\n" + GetParam().command() + liquid(1, "block 0 4 0 4 0 4") + NVE + "run 1 post no";
   Simulation fused(Simulation::FUSED);
   ASSERT_TRUE(ran_fused(fused.run(script), GetParam(), "resident"));
   const Holdings grown = growth(fused, script, 100);

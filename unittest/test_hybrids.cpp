@@ -57,10 +57,12 @@ TEST_P(Hybrids, LeaveStockPartsTheirOwnVirial)
   table = table.substr(1, table.size() - 2);
   if (rank_count() > 1 || table.find(' ') != std::string::npos) GTEST_SKIP();
   std::ofstream(file) << "A A A 3.7 " << table << " ENTRY1 linear 12\n";
-  expect_same_as_stock({"", crystal("fcc 4.8") + R"(
+  expect_same_as_stock({"",
+                        crystal("fcc 4.8") + R"(
     pair_style hybrid/scaled 0.5 threebody/table 0.7 lj/cut 6.0
     pair_coeff * * lj/cut 0.1 3.0
-    pair_coeff * * threebody/table )" + file + " A\n" + NVE,
+    pair_coeff * * threebody/table )" +
+                            file + " A\n" + NVE,
                         "host", "run 5", true, 100.0},
                        GetParam());
 }

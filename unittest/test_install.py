@@ -50,7 +50,9 @@ class Installed(unittest.TestCase):
         self.check(self.folder / "prefix")
 
     def test_archive(self):
-        self.succeed("cpack", "--config", TEST_BUILD.parent / "CPackConfig.cmake", "-B", self.folder)
+        self.succeed(
+            "cpack", "--config", TEST_BUILD.parent / "CPackConfig.cmake", "-B", self.folder
+        )
         (archive,) = self.folder.glob("fuse-lammps*.tar.gz")
         shutil.unpack_archive(archive, self.folder)
         self.check(self.folder / archive.name.removesuffix(".tar.gz"))

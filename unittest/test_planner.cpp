@@ -245,7 +245,7 @@ TEST(TunersWalk, StaysWithinNoiseAndStopsWhenTimeIsUp)
   double least = 1.0;
   EXPECT_EQ(walk_to_fastest(2, 6, least, [](int) { return 0.99; }), 2);
   EXPECT_EQ(walk_to_fastest(2, 6, least,
-                                  [](int n) { return n == 3 ? std::optional(0.5) : std::nullopt; }),
+                            [](int n) { return n == 3 ? std::optional(0.5) : std::nullopt; }),
             3);
 }
 

@@ -24,7 +24,8 @@ TEST_P(Restarts, MoveBothWaysAndContinueAsStocksDo)
            "fix move all npt temp 900 900 0.1 aniso 0 0 1\n"},
       {liquid() + "pair_style dpd 0 1.9 7\npair_coeff * * 25 4.5\n",
        "comm_modify vel yes\nfix move all nve\nfix tether all spring/self 2\n"}};
-  const std::string by_stock = scratch_file("stock.restart"), by_fuse = scratch_file("fuse.restart");
+  const std::string by_stock = scratch_file("stock.restart"),
+                    by_fuse = scratch_file("fuse.restart");
   for (const Resumed &test : cases) {
     Twins writers(GetParam());
     ASSERT_TRUE(

@@ -84,15 +84,24 @@ def parse() -> argparse.Namespace:
     return args
 
 
+def second_try(failure: str, steps: int) -> Changes | None:
+    """Other changes, if stock may have failed only because of the usual ones."""
+    if "not done" in failure:
+        return Changes(2)
+    if re.search("compatible time|Divide by 0", failure):
+        return Changes(steps, short_averages=True)
+    # Some inputs need a long run to part their atoms.
+    return Changes(50 * steps) if re.search("Lost atoms|missing on|Out of range", failure) else None
+
+
 def sweep(script: Path, args: argparse.Namespace) -> list[Result]:
     name = os.path.relpath(script, args.setup.lammps)
     changes = Changes(args.steps)
     results = []
     for ranks in args.ranks:
         stock = run(args.setup, script, changes, ranks, None, STOCK_LIMIT)
-        # Some inputs need a long run to part their atoms, and some are slow even when short.
-        if re.search("Lost atoms|missing|Out of range|Non-numeric|Bad FENE|not done", stock.failure):
-            changes = Changes(2 if "not done" in stock.failure else 50 * args.steps)
+        if second := second_try(stock.failure, args.steps):
+            changes = second
             stock = run(args.setup, script, changes, ranks, None, STOCK_LIMIT)
         if stock.failure or not stock.rows:
             why = stock.failure or "it prints no thermo output"

@@ -16,7 +16,9 @@ SEEDS = (
 @dataclass(frozen=True)
 class Changes:
     steps: int
-    # A twin of a stock run has its atoms shaken by this part of their spacing, and perhaps new noise.
+    # For inputs that use averages over more steps than are left.
+    short_averages: bool = False
+    # A twin of a stock run has its atoms moved by this part of their spacing.
     shake: float = 0.0
     seed: int = 0
     new_noise: bool = False
@@ -55,6 +57,9 @@ def rewrite_line(line: str, changes: Changes) -> list[str]:
         return [f"{found[1]} {at_most(found[2], 3)} {found[3] or ''}"]
     if re.match(r"rerun\s", line):
         return [EXACT_THERMO, line]
+    if changes.short_averages:
+        line = re.sub(rf"^(fix\s+\S+\s+\S+\s+ave/\S+)(\s+{WORD}){{3}}", r"\1 5 2 10", line)
+        line = re.sub(r'^print\s+("[^"]+"|\S+)$', "", line)
     for ahead in SEEDS if changes.new_noise else ():
         line = re.sub(rf"^({ahead})\s+{WORD}", rf"\1 {changes.seed}", line)
     # FUSE computes each Coulomb pair, and the tables of stock are off by 1e-6.

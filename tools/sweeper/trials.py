@@ -108,7 +108,9 @@ def run(
         try:
             log, _ = process.communicate(timeout=limit)
             errors = re.findall(r"^ERROR.*", log, re.MULTILINE)
-            failure = [*errors, f"exit status {process.returncode}"][0] if process.returncode else ""
+            failure = (
+                [*errors, f"exit status {process.returncode}"][0] if process.returncode else ""
+            )
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGTERM)
             log, _ = process.communicate()
