@@ -37,15 +37,17 @@ fuse_expect_kernel(torsion_harmonic improper-harmonic improper-hybrid)
 fuse_expect_kernel(pppm fix-timestep-adapt_coul)
 fuse_expect_kernel(shake_2 fix-timestep-shake_bond)
 fuse_expect_kernel("(settle|shake_triangle)" fix-timestep-shake_angle)
+fuse_expect("pass: forces, all: " fix-timestep-deform_noremap)
 fuse_expect("pass: forces, move: " fix-timestep-recenter-coords fix-timestep-recenter-init
             fix-timestep-recenter-null)
 fuse_expect("ran 0 times in mixed and 5 in double" atomic-pair-table_lookup)
 # The manual leaves these keywords to the stock code.
 fuse_expect("stock [^\n]*, because" atomic-pair-table_bitmap kspace-pppm_ad kspace-pppm_tip4p_ad
-            mol-pair-hybrid_molecular mol-pair-hybrid_molecular_lj_morse
             fix-timestep-addforce_variable fix-timestep-setforce_region_block
             fix-timestep-setforce_region_sphere fix-timestep-setforce_variable
             fix-timestep-spring_self_atom)
+fuse_expect("hybrid/molecular is stock code" mol-pair-hybrid_molecular
+            mol-pair-hybrid_molecular_lj_morse)
 
 # The lines of prerequisites that name our styles, such as "pair lj/cut".
 function(fuse_find_prerequisites result)
@@ -85,13 +87,15 @@ function(fuse_test_references prefix)
       # These name a pair style only for its cutoff.
       fuse_expect("pair_modify compute is no" ${reference})
     endif()
-    set(filter Fuse.*:*.plain:*.extract)
-    if(reference MATCHES "(coul|tip4p)_table$")
-      set(filter Fuse.*)
-    endif()
 
     foreach(device IN LISTS ARGN)
       foreach(precision mixed double)
+        # The testers bound the relative error of each number. That cannot hold for references with
+        # Coulomb tables, nor in float for aveforce's sum, in which forces of 100 cancel to 0.02.
+        set(filter Fuse.*:*.plain:*.extract)
+        if("${reference} ${precision}" MATCHES "(coul|tip4p)_table |adapt_coul |aveforce_variable mixed")
+          set(filter Fuse.*)
+        endif()
         set(way ${prefix}${device}_${precision})
         file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
         fuse_test(${way}_${reference} LABEL ${device}

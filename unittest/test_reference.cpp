@@ -69,13 +69,13 @@ class UnderTheSuffix : public testing::Environment {
 const testing::Environment *const ENVIRONMENT =
     testing::AddGlobalTestEnvironment(new UnderTheSuffix);
 
-// The RMS error of the forces, over the RMS force.
-double force_error(const LAMMPS *lmp, const std::vector<coord_t> &reference)
+// The RMS error of a per-atom vector, over its RMS value.
+double rms_error(const LAMMPS *lmp, double **values, const std::vector<coord_t> &reference)
 {
   double errors = 0.0, squares = 0.0;
   for (int i = 0; i < lmp->atom->nlocal; i++) {
     const coord_t &wanted = reference.at(lmp->atom->tag[i]);
-    const double *f = lmp->atom->f[i];
+    const double *f = values[i];
     errors += std::pow(std::hypot(f[0] - wanted.x, f[1] - wanted.y, f[2] - wanted.z), 2);
     squares += std::pow(std::hypot(wanted.x, wanted.y, wanted.z), 2);
   }
@@ -94,9 +94,11 @@ TEST(Fuse, KernelRuns)
   const bool started = lmp;
   double errors[2] = {};
   if (lmp && (run || run_with)) {
-    errors[0] = force_error(lmp, test_config.init_forces);
+    errors[0] = rms_error(lmp, lmp->atom->f, test_config.init_forces);
     run ? run(lmp) : run_with(lmp, test_config);
-    errors[1] = force_error(lmp, test_config.run_forces);
+    errors[1] = rms_error(lmp, lmp->atom->f, test_config.run_forces);
+  } else if (lmp) {
+    errors[0] = rms_error(lmp, lmp->atom->v, test_config.run_vel);
   }
   cleanup_lammps(lmp, test_config);
   const std::string output = testing::internal::GetCapturedStdout();

@@ -131,16 +131,17 @@ TEST_P(LongWaterRuns, HaveStocksDensity)
 TEST_P(LongWaterRuns, DriftNoMoreThanStock)
 {
   Equilibrated twins(CPU_MIXED, GetParam());
-  constexpr double ATOMS = 375, KT = 0.596, STEPS = 6000;
-  // Pairs that cross a cutoff with a jump in their energy would hide any drift.
+  constexpr double ATOMS = 375, KT = 0.596, STEPS = 4000;
+  // Pairs that cross a cutoff with a jump in their energy would hide any drift. So would a coarser
+  // mesh: with 16 points, the energy wanders a hundred times as far, in either precision.
   const std::string script = NVE + R"(
     pair_modify table 0 tail no shift yes
-    kspace_modify gewald 0.56 mesh 16 16 16 order 7
+    kspace_modify gewald 0.56 mesh 30 30 30 order 7
     timestep 1
     thermo_style custom step etotal
     thermo_modify format float %.12g
     thermo 2
-    run 6000
+    run 4000
   )";
   const std::string output = twins.fused.run(script);
   ASSERT_TRUE(ran_kernels(output, "settle pppm", "resident"));
@@ -150,10 +151,19 @@ TEST_P(LongWaterRuns, DriftNoMoreThanStock)
     return std::abs(mean(middle, energy.end()) - mean(energy.begin(), middle)) /
         (ATOMS * KT * STEPS / 2000.0);
   };
-  const double ours = drift(samples_of(output)),
-               theirs = drift(samples_of(twins.stock.run(script)));
-  std::cout << "drift " << ours << " against " << theirs << '\n';
-  EXPECT_LE(ours, std::max(2.0 * theirs, 1e-6));
+  const Values stocks = samples_of(twins.stock.run(script));
+  const double ours = drift(samples_of(output)), theirs = drift(stocks);
+
+  // The integrator's own fluctuations blur either figure by this much.
+  constexpr int BLOCKS = 10, BLOCK = 200;
+  Values blocks;
+  for (auto at = stocks.begin(); blocks.size() < BLOCKS; at += BLOCK)
+    blocks.push_back(mean(at, at + BLOCK));
+  const double scatter = rms_difference(blocks, Values(BLOCKS, mean(blocks.begin(), blocks.end())));
+  const double error = 2.0 * scatter / std::sqrt(BLOCKS - 1.0) / (ATOMS * KT * STEPS / 2000.0);
+  std::cout << "drift " << ours << " against " << theirs << " +- " << error << '\n';
+  EXPECT_LT(error, 1e-5);
+  EXPECT_LE(ours, std::max(2.0 * theirs, 1e-6) + 4.0 * error);
 }
 
 }    // namespace

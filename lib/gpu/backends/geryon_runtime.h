@@ -28,6 +28,8 @@ class GeryonBuffer final : public Buffer {
 
   void write(const void *from, std::size_t bytes) override
   {
+    // Geryon's empty view would hold on to the queue.
+    if (!bytes) return;
     ucl::UCL_H_Vec<char> host;
     host.view(static_cast<char *>(const_cast<void *>(from)), bytes, device);
     ucl::ucl_copy(memory, host, bytes, false);
@@ -35,6 +37,7 @@ class GeryonBuffer final : public Buffer {
 
   void read(void *to, std::size_t bytes) override
   {
+    if (!bytes) return;
     ucl::UCL_H_Vec<char> host;
     host.view(static_cast<char *>(to), bytes, device);
     ucl::ucl_copy(host, memory, bytes, false);

@@ -128,7 +128,17 @@ class OpenCLMailbox final : public GeryonMailbox {
   OpenCLMailbox(const OpenCLMailbox &) = delete;
   OpenCLMailbox &operator=(const OpenCLMailbox &) = delete;
   // A copy may still be using the memory.
-  ~OpenCLMailbox() override { clFinish(device.cq()); }
+  ~OpenCLMailbox() override
+  {
+    unmap();
+    clFinish(device.cq());
+  }
+
+  void *room_for(std::size_t bytes) override
+  {
+    if (bytes >= memory.cols()) unmap();
+    return GeryonMailbox::room_for(bytes);
+  }
 
   void post(const Buffer &from, std::size_t bytes) override
   {
@@ -156,6 +166,13 @@ class OpenCLMailbox final : public GeryonMailbox {
   }
 
  private:
+  // Geryon releases the buffer while it is mapped, and a driver may then keep it for good.
+  void unmap()
+  {
+    if (memory.cols())
+      clEnqueueUnmapMemObject(device.cq(), memory.cbegin(), memory.begin(), 0, nullptr, nullptr);
+  }
+
   static cl_mem name_of(const Buffer &buffer)
   {
     return *static_cast<const cl_mem *>(buffer.handle());
@@ -208,6 +225,18 @@ class OpenCLRuntime final : public GeryonRuntime {
         ask(CL_DRIVER_VERSION);
     facts.options = {"-w"};
     find_shuffles();
+  }
+
+  OpenCLRuntime(const OpenCLRuntime &) = delete;
+  OpenCLRuntime &operator=(const OpenCLRuntime &) = delete;
+  // Geryon releases only one of two queues, and the other would keep the context.
+  ~OpenCLRuntime() override
+  {
+    try {
+      device.pop_command_queue();
+    } catch (const std::runtime_error &) {
+      // A device that has failed has been reported.
+    }
   }
 
   std::unique_ptr<Mailbox> mailbox() override { return std::make_unique<OpenCLMailbox>(device); }
