@@ -24,6 +24,8 @@ fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_ag
                   test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp
                   test_tuner.cpp test_versions.cpp test_check.cpp test_faults.cpp test_restarts.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
+# It only drives LAMMPS, and would take twice as long to compile.
+target_compile_options(test_styles PRIVATE -O0)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
 
 # The engine finds its device modules beside the binary that holds it.
@@ -58,7 +60,8 @@ fuse_test(kernel_cache COMMAND test_kernels --gtest_filter=KernelCache.*:DeviceM
 fuse_test(planner COMMAND test_kernels --gtest_filter=Planner.*:TunersWalk.*:Noise.*:Stencils.*:IndexChecks.*)
 fuse_test(fluid_statistics COMMAND test_styles --gtest_filter=DpdStatistics.*:SphExamples.*:IadCommands.*)
 foreach(model spce tip4p)
-  fuse_test(long_runs_of_${model} COMMAND test_styles --gtest_filter=LongWaterRuns.*/${model})
+  fuse_test(density_of_${model} LABEL long COMMAND test_styles --gtest_filter=LongWaterRuns.*Density/${model})
+  fuse_test(drift_of_${model} COMMAND test_styles --gtest_filter=LongWaterRuns.Drift*/${model})
 endforeach()
 fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
 
@@ -82,10 +85,20 @@ foreach(device cpu ${FUSE_TEST_GPUS})
                 COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:test_styles>
                         --gtest_filter=${filter_${ranks}})
       set_tests_properties(${way}_${ranks}_ranks PROPERTIES PROCESSORS 2)
+      if(device STREQUAL opencl OR (precision STREQUAL double AND ranks GREATER 2))
+        fuse_mark_long(${way}_${ranks}_ranks)
+      endif()
     endforeach()
     fuse_test(${way}_lists LABEL ${device} COMMAND test_kernels --gtest_filter=Lists.*/${way}*)
   endforeach()
 endforeach()
+# PoCL takes about a second for each variant of a kernel, and there are over a thousand.
+fuse_mark_long(opencl_double drift_of_tip4p)
+set_tests_properties(opencl_mixed PROPERTIES COST 1000)
+set(sample RandomSystems.*/@:Ranks.Agree*/@:Ranks.CanOwn*/@:Dpd.Polymers*/@:Sph.Summed*/@:Bonded.Get*/@:Check.Stops*/@)
+string(REPLACE @ opencl_double sample ${sample})
+fuse_test(opencl_double_sample LABEL opencl
+          COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:test_styles> --gtest_filter=${sample})
 fuse_test_references("" cpu ${FUSE_TEST_GPUS})
 
 foreach(device ${FUSE_TEST_GPUS})

@@ -12,3 +12,8 @@ function(fuse_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
                                           LABELS "${arg_LABEL}" TIMEOUT 1500)
 endfunction()
+
+# CI has no time for these.
+function(fuse_mark_long)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS long)
+endfunction()

@@ -84,8 +84,10 @@ function(fuse_test_references prefix)
     elseif(kind STREQUAL kspace AND named MATCHES kspace)
       fuse_expect_kernel(pppm ${reference})
     elseif(kind STREQUAL kspace)
-      # These name a pair style only for its cutoff.
+      # These name our style only for its parameters.
       fuse_expect("pair_modify compute is no" ${reference})
+    elseif(NOT named MATCHES "${kind} |pair ")
+      fuse_expect("kspace_modify compute is no" ${reference})
     endif()
 
     foreach(device IN LISTS ARGN)
@@ -105,6 +107,9 @@ function(fuse_test_references prefix)
                   COMMAND fused_${tester} "${file}" --gtest_filter=${filter})
         set_tests_properties(${way}_${reference} PROPERTIES
                              WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/${way}")
+        if(device STREQUAL opencl AND (precision STREQUAL mixed OR kind MATCHES "fix|kspace"))
+          fuse_mark_long(${way}_${reference})
+        endif()
       endforeach()
     endforeach()
   endforeach()

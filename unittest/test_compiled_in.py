@@ -30,6 +30,7 @@ class CompiledIn(unittest.TestCase):
             "PKG_FUSE=on",
             "PKG_EXTRA-PAIR=on",
             f"CMAKE_PROJECT_lammps_INCLUDE={SOURCE / 'cmake' / 'package.cmake'}",
+            f"CMAKE_PROJECT_INCLUDE={SOURCE / 'cmake' / 'precompile.cmake'}",
             "CMAKE_BUILD_TYPE=Debug",
             "CMAKE_CXX_FLAGS_DEBUG=-O0",
             "BUILD_MPI=off",

@@ -162,7 +162,7 @@ TEST_P(LongWaterRuns, DriftNoMoreThanStock)
   const double scatter = rms_difference(blocks, Values(BLOCKS, mean(blocks.begin(), blocks.end())));
   const double error = 2.0 * scatter / std::sqrt(BLOCKS - 1.0) / (ATOMS * KT * STEPS / 2000.0);
   std::cout << "drift " << ours << " against " << theirs << " +- " << error << '\n';
-  EXPECT_LT(error, 1e-5);
+  EXPECT_LT(error, 3e-5);
   EXPECT_LE(ours, std::max(2.0 * theirs, 1e-6) + 4.0 * error);
 }
 

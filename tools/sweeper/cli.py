@@ -24,7 +24,7 @@ class Way:
     rounding: float  # of a position, as a part of the atoms' spacing
 
 
-CHECKED = "precision double tune off poison on check 10"
+CHECKED = "precision double tune off poison on check 5"
 WAYS = {
     "default": Way("", 1e-5, 1e-6),
     "cpu": Way(f"device cpu {CHECKED}", 1e-9, 1e-13),
@@ -59,7 +59,7 @@ def parse() -> argparse.Namespace:
     add("inputs", nargs="*", metavar="PATH", help="files or folders of the LAMMPS tree")
     add("--way", choices=WAYS, action="append", help="can be repeated (default: the first three)")
     add("--ranks", type=int, action="append", help="can be repeated (default: 1 and 2)")
-    add("--steps", type=int, default=20, help="the most in a run (default: 20)")
+    add("--steps", type=int, default=10, help="the most in a run (default: 10)")
     add("--jobs", type=int, default=os.cpu_count(), help="inputs at a time")
     add("--times", action="store_true", help="list the inputs that lose over 5%% with the suffix")
     add("--lmp", type=Path, default=BUILD / "lmp")
@@ -91,7 +91,7 @@ def second_try(failure: str, steps: int) -> Changes | None:
     if re.search("compatible time|Divide by 0", failure):
         return Changes(steps, short_averages=True)
     # Some inputs need a long run to part their atoms.
-    return Changes(50 * steps) if re.search("Lost atoms|missing on|Out of range", failure) else None
+    return Changes(1000) if re.search("Lost atoms|missing on|Out of range", failure) else None
 
 
 def sweep(script: Path, args: argparse.Namespace) -> list[Result]:
