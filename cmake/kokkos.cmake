@@ -54,6 +54,8 @@ function(fuse_add_kokkos_plugin)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
   fuse_add_styles(fuse_styles_KOKKOS MODULE kokkos fuse_styles OpenMP::OpenMP_CXX)
   target_compile_definitions(fuse_styles_KOKKOS PRIVATE LMP_KOKKOS)
+  # GCC 12 misreads Kokkos's reference counts.
+  target_compile_options(fuse_styles_KOKKOS PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
   target_include_directories(fuse_styles_KOKKOS SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src/KOKKOS"
     "${generated}" "${generated}/core/src" "${source}/core/src" "${source}/containers/src"
     "${source}/algorithms/src" "${source}/tpls/desul/include" "${source}/tpls/mdspan/include")

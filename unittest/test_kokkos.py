@@ -528,6 +528,8 @@ class Switches(Comparison):
         if not PLUGINS:
             self.skipTest("a compiled-in FUSE always has the part")
         plain = Path(os.environ["FUSE_TEST_BUILD"]) / "without_kokkos"
+        if not plain.is_dir():
+            self.skipTest("only CTest's build has that plug-in")
         script = charged_chains(*PAIRS["lj_cut_coul_cut"]) + NPT + run()
         for words in (KOKKOS_FIRST, FUSE_FIRST):
             ours = lmp(script, words, "precision double", plugins=plain)
