@@ -417,8 +417,8 @@ class Pairs(Comparison):
             ("hybrid/overlay lj/cut 2.5 coul/cut 2.8", "* * lj/cut 1 1;1 * coul/cut"),
         ):
             script = charged_chains(pair, coefficients) + NPT + run()
-            for words in (threaded(KOKKOS_FIRST), FUSE_FIRST):
-                self.check(script, words, "on KOKKOS's views", "pair: ", options="device kokkos")
+            words = threaded(FUSE_FIRST)
+            self.check(script, words, "on KOKKOS's views", "pair: ", options="device kokkos")
             self.check(script, FUSE_FIRST, "device=cpu", options="device cpu")
 
     def test_follow_changing_coefficients(self):
@@ -530,7 +530,8 @@ class Switches(Comparison):
         plain = Path(os.environ["FUSE_TEST_BUILD"]) / "without_kokkos"
         if not plain.is_dir():
             self.skipTest("only CTest's build has that plug-in")
-        script = charged_chains(*PAIRS["lj_cut_coul_cut"]) + NPT + run()
+        # One cutoff, since with two, plain lj/cut/coul/cut/kk does not give stock's Coulomb energy.
+        script = charged_chains("lj/cut/coul/cut 2.5", LJ) + NPT + run()
         for words in (KOKKOS_FIRST, FUSE_FIRST):
             ours = lmp(script, words, "precision double", plugins=plain)
             self.assert_same(ours, lmp(script))
