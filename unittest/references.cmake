@@ -69,6 +69,8 @@ function(fuse_test_references prefix)
   file(GLOB files "${upstream}/tests/*.yaml")
   # These have stock's random numbers. test_dpd.cpp stands in for them.
   list(FILTER files EXCLUDE REGEX "mol-pair-dpd[^/]*$|langevin[^/]*$")
+  # 4Jul2026's own tester cannot load this one.
+  list(FILTER files EXCLUDE REGEX "ilves_angle[^/]*$")
   foreach(file IN LISTS files)
     file(STRINGS "${file}" named REGEX "${ours}")
     if(NOT named)

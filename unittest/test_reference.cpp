@@ -79,7 +79,7 @@ double rms_error(const LAMMPS *lmp, double **values, const std::vector<coord_t> 
     errors += std::pow(std::hypot(f[0] - wanted.x, f[1] - wanted.y, f[2] - wanted.z), 2);
     squares += std::pow(std::hypot(wanted.x, wanted.y, wanted.z), 2);
   }
-  return std::sqrt(errors / squares);
+  return errors == 0.0 ? 0.0 : std::sqrt(errors / squares);
 }
 
 // The tester's comparisons would pass with the stock style too. FUSE has no Coulomb tables, so this
