@@ -250,6 +250,9 @@ void FuseCheck::compare(const Evaluate &in_engine)
   const bool has_floats =
       session.settings.precision == "mixed" || (force->kspace && Info::has_fft_single_support());
   Differences bound = has_floats ? MIXED_BOUNDS : DOUBLE_BOUNDS;
+  // Stock's opls limits the sine of a dihedral to 1e-5, and is inexact where one is flatter.
+  if (force->dihedral_match("opls") || force->dihedral_match("opls/fuse"))
+    bound[FORCES] = bound[VIRIAL] = MIXED_BOUNDS[FORCES];
   const auto is_within = [&](const Differences &found) {
     return std::equal(found.begin(), found.end(), bound.begin(), std::less_equal<>());
   };

@@ -61,7 +61,7 @@ def rewrite_line(line: str, changes: Changes) -> list[str]:
         line = re.sub(rf"^(fix\s+\S+\s+\S+\s+ave/\S+)(\s+{WORD}){{3}}", r"\1 5 2 10", line)
         line = re.sub(r'^print\s+("[^"]+"|\S+)$', "", line)
     for ahead in SEEDS if changes.new_noise else ():
-        line = re.sub(rf"^({ahead})\s+{WORD}", rf"\1 {changes.seed}", line)
+        line = re.sub(rf"({ahead})\s+(\$\(.*?\)|[^\s\"']+)", rf"\1 {changes.seed}", line)
     # FUSE computes each Coulomb pair, and the tables of stock are off by 1e-6.
     if re.match(r"pair_(style|modify)\s.*(/long|\btable\s+\d+\s*$)", line):
         return [line, "pair_modify table 0"]
