@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <numeric>
 
 using namespace LAMMPS_NS;
 
@@ -66,6 +67,14 @@ fuse::Frame LAMMPS_NS::fuse_box_frame(const LAMMPS *lmp)
 
 void LAMMPS_NS::fuse_inverse_masses(const Atom *atom, int first, int count, double *out)
 {
+  // Host mode asks for each block of each pass, so it pays to divide once for each type.
+  constexpr int FEW_TYPES = 16;
+  if (!atom->rmass && atom->ntypes <= FEW_TYPES) {
+    double by_type[FEW_TYPES + 1];
+    for (int type = 1; type <= atom->ntypes; type++) by_type[type] = 1.0 / atom->mass[type];
+    for (int n = 0; n < count; n++) out[n] = by_type[atom->type[first + n]];
+    return;
+  }
   if (atom->rmass)
     std::copy_n(atom->rmass + first, count, out);
   else
@@ -102,10 +111,14 @@ double LAMMPS_NS::fuse_charge_unit(const LAMMPS *lmp)
 
 bool LAMMPS_NS::fuse_all_finite(const double *values, std::size_t count)
 {
-  // A sum of magnitudes is finite only if each is, and four sums keep the adder busy.
-  double sums[4] = {};
-  for (std::size_t n = 0; n < count; n++) sums[n % 4] += std::abs(values[n]);
-  return std::isfinite(sums[0] + sums[1] + sums[2] + sums[3]);
+  // A sum of magnitudes is finite only if each is, and several sums keep the vector adders busy.
+  constexpr std::size_t SUMS = 8;
+  double sums[SUMS] = {};
+  std::size_t n = 0;
+  for (; n + SUMS <= count; n += SUMS)
+    for (std::size_t k = 0; k < SUMS; k++) sums[k] += std::abs(values[n + k]);
+  for (; n < count; n++) sums[0] += std::abs(values[n]);
+  return std::isfinite(std::accumulate(sums, sums + SUMS, 0.0));
 }
 
 bool LAMMPS_NS::fuse_has_links(const LAMMPS *lmp)

@@ -91,7 +91,7 @@ def second_try(failure: str, steps: int) -> Changes | None:
     if re.search("compatible time|Divide by 0", failure):
         return Changes(steps, short_averages=True)
     # Some inputs need a long run to part their atoms.
-    return Changes(1000) if re.search("Lost atoms|missing on|Out of range", failure) else None
+    return Changes(1000) if re.search("Lost atoms|atoms? .*missing|Out of range", failure) else None
 
 
 def sweep(script: Path, args: argparse.Namespace) -> list[Result]:

@@ -58,7 +58,8 @@ def rewrite_line(line: str, changes: Changes) -> list[str]:
     if re.match(r"rerun\s", line):
         return [EXACT_THERMO, line]
     if changes.short_averages:
-        line = re.sub(rf"^(fix\s+\S+\s+\S+\s+ave/\S+)(\s+{WORD}){{3}}", r"\1 5 2 10", line)
+        line = re.sub(rf"^(fix\s+\S+\s+\S+\s+ave/(?!corr)\S+)(\s+{WORD}){{3}}", r"\1 10 1 10", line)
+        line = re.sub(rf"(\save/correlate)(\s+{WORD}){{3}}", r"\1 5 2 10", line)
         line = re.sub(r'^print\s+("[^"]+"|\S+)$', "", line)
     for ahead in SEEDS if changes.new_noise else ():
         line = re.sub(rf"({ahead})\s+(\$\(.*?\)|[^\s\"']+)", rf"\1 {changes.seed}", line)
