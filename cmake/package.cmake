@@ -37,6 +37,11 @@ function(fuse_join_lammps)
   if(PKG_KOKKOS)
     fuse_adapt_to_kokkos(${FUSE_STYLE_SOURCES})
   endif()
+  # LAMMPS's list of packages is fixed, and its own tests expect to find each PKG_ option there.
+  set(package_list "${LAMMPS_STYLE_HEADERS_DIR}/lmpinstalledpkgs.h")
+  file(READ "${package_list}" text)
+  string(REGEX REPLACE "\n  (NULL|nullptr)\n" "\n  \"FUSE\",\\0" text "${text}")
+  file(WRITE "${package_list}" "${text}")
   # Device modules are looked for beside the binary that holds the engine.
   if(BUILD_SHARED_LIBS)
     set(destination "${CMAKE_INSTALL_LIBDIR}")

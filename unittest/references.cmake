@@ -104,7 +104,7 @@ function(fuse_test_references prefix)
         # The testers bound the relative error of each number. That cannot hold for references with
         # Coulomb tables, nor in float for aveforce's sum, in which forces of 100 cancel to 0.02.
         set(filter Fuse.*:*.plain:*.extract)
-        if("${reference} ${precision}" MATCHES "(coul|tip4p)_table |adapt_coul |aveforce_variable mixed")
+        if("${reference} ${precision}" MATCHES "(coul|tip4p)_table |adapt_coul |aveforce_[a-z]+ mixed")
           set(filter Fuse.*)
         endif()
         set(way ${prefix}${device}_${precision})

@@ -90,7 +90,7 @@ class AnyBuild(Comparing):
     def test_it_is_the_build_that_the_lane_is_for(self):
         self.assertEqual(RANKS == (1,), KIND == "serial")
         if KIND == "serial":
-            self.assertLessEqual(PACKAGES, {"PLUGIN"})
+            self.assertLessEqual(PACKAGES, {"PLUGIN", "FUSE"})
         else:
             self.assertIn(KIND.upper(), PACKAGES)
 
