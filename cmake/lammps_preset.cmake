@@ -10,6 +10,9 @@ foreach(option DOWNLOAD_POTENTIALS WITH_JPEG WITH_PNG WITH_FFMPEG)
 endforeach()
 foreach(package CLASS2 DPD-BASIC EXTRA-FIX EXTRA-MOLECULE EXTRA-PAIR GRAPHICS KSPACE MANYBODY MC
                 MOLECULE PHONON PLUGIN RIGID SPH)
-  set(PKG_${package} ON CACHE BOOL "")
+  # 4Feb2025 has no GRAPHICS.
+  if(EXISTS "${CMAKE_SOURCE_DIR}/../src/${package}")
+    set(PKG_${package} ON CACHE BOOL "")
+  endif()
 endforeach()
 set(CMAKE_PROJECT_INCLUDE "${CMAKE_CURRENT_LIST_DIR}/precompile.cmake" CACHE FILEPATH "")

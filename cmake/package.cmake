@@ -28,6 +28,9 @@ foreach(package ${FUSE_ALWAYS} ${FUSE_PACKAGES})
   endif()
 endforeach()
 
+# LAMMPS's tests count these with its own packages.
+list(APPEND EXTRA_PACKAGES FUSE)
+
 function(fuse_join_lammps)
   fuse_add_engine("${CMAKE_BINARY_DIR}")
   target_sources(lammps PRIVATE ${FUSE_STYLE_SOURCES} $<TARGET_OBJECTS:fuse_engine>)
