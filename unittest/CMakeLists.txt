@@ -36,7 +36,8 @@ foreach(backend opencl cuda hip)
   file(CREATE_LINK "${module}" "${CMAKE_CURRENT_BINARY_DIR}/libfuse_${backend}.so" SYMBOLIC)
 endforeach()
 if(TARGET CUDA::nvrtc)
-  target_link_libraries(test_kernels PRIVATE CUDA::nvrtc)
+  # The target CUDA::nvrtc would bring the driver, which a machine with no GPU lacks.
+  target_link_libraries(test_kernels PRIVATE CUDA::toolkit "${CUDA_nvrtc_LIBRARY}")
   target_compile_definitions(test_kernels PRIVATE FUSE_HAVE_NVRTC)
 endif()
 
