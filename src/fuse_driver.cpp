@@ -115,12 +115,11 @@ void FuseDriver::declare_virial()
 // Makes up for what the hybrid style's sum of x times f is about to make of the fetched forces.
 void FuseDriver::mend_hybrids_virial(const FuseDriver &part)
 {
-  constexpr int AXES[6][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}};
   const double scale = fuse_scale_of(part.pair, lmp);
   for (int n = 0; n < 6; n++) {
     double counted = 0.0;
     for (std::size_t i = 0; i < buffer.size() / 3; i++)
-      counted += atom->x[i][AXES[n][0]] * buffer[3 * i + AXES[n][1]];
+      counted += atom->x[i][FUSE_VIRIAL_A(n)] * buffer[3 * i + FUSE_VIRIAL_B(n)];
     force->pair->virial[n] += scale * (part.pair->virial[n] - counted);
   }
 }

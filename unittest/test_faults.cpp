@@ -64,7 +64,8 @@ TEST_P(Faults, AnExplosionIsAnError)
         crystal("diamond 5.43") + with_file("tersoff", "Si.tersoff", "Si") + NVE +
             "timestep 50\n"}) {
     Simulation fused(Simulation::FUSED);
-    fused.run(GetParam().command() + script + "fuse strict no\nthermo 10");
+    ASSERT_THAT(fused.run(GetParam().command() + script + "thermo 10\nrun 0"),
+                HasSubstr("mode=resident\n  pair: "));
     EXPECT_THAT(fused.error_of("run 100"),
                 testing::ContainsRegex("Lost atoms|Non-numeric|missing|Out of range|too large|"
                                        "Too many neighbor bins"))
