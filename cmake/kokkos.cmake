@@ -1,18 +1,8 @@
 # src/kokkos, for the compiled-in package and for the plug-in.
 
-# Later versions of LAMMPS have other types of views.
-set(FUSE_KNOWS_KOKKOS "")
-if(EXISTS "${FUSE_LAMMPS_DIR}/src/KOKKOS/kokkos_type.h")
-  file(STRINGS "${FUSE_LAMMPS_DIR}/src/KOKKOS/kokkos_type.h" FUSE_KNOWS_KOKKOS LIMIT_COUNT 1
-       REGEX "tdual_x_array")
-endif()
-
 # Only files named *_kokkos.cpp hold device code. nvcc cannot switch access control off, nor compile
 # Highway, so its wrapper is told to pass all others on to the host's compiler.
 function(fuse_adapt_to_kokkos)
-  if(NOT FUSE_KNOWS_KOKKOS)
-    message(WARNING "FUSE does not know this version of KOKKOS, and will fuse no fixes with -k on")
-  endif()
   foreach(source IN LISTS ARGN)
     if(source MATCHES "_kokkos\\.cpp$")
       set_property(SOURCE "${source}" PROPERTY COMPILE_OPTIONS "")
@@ -44,20 +34,37 @@ function(fuse_add_kokkos_plugin)
   if(NOT FUSE_KOKKOS_BUILD)
     return()
   endif()
+  # The views' types are that build's choice. Before 4Jul2026 there is only one.
+  load_cache("${FUSE_KOKKOS_BUILD}" READ_WITH_PREFIX built_ PKG_KOKKOS KOKKOS_PREC KOKKOS_LAYOUT
+             EXTERNAL_KOKKOS Kokkos_DIR)
   set(source "${FUSE_LAMMPS_DIR}/lib/kokkos")
   set(generated "${FUSE_KOKKOS_BUILD}/lib/kokkos")
-  if(NOT EXISTS "${source}/core" OR NOT EXISTS "${generated}/KokkosCore_config.h")
-    message(FATAL_ERROR "FUSE_KOKKOS_BUILD needs a LAMMPS that was built with its own lib/kokkos")
-  elseif(NOT FUSE_KNOWS_KOKKOS)
-    message(FATAL_ERROR "FUSE does not know this version of KOKKOS; unset FUSE_KOKKOS_BUILD")
+  if(built_PKG_KOKKOS AND built_EXTERNAL_KOKKOS)
+    find_package(Kokkos REQUIRED CONFIG PATHS "${built_Kokkos_DIR}" NO_DEFAULT_PATH)
+    set(folders "$<TARGET_PROPERTY:Kokkos::kokkoscore,INTERFACE_INCLUDE_DIRECTORIES>")
+  elseif(EXISTS "${source}/core" AND EXISTS "${generated}/KokkosCore_config.h")
+    set(folders "${generated}" "${generated}/core/src" "${source}/core/src" "${source}/containers/src"
+        "${source}/algorithms/src" "${source}/tpls/desul/include" "${source}/tpls/mdspan/include")
+  else()
+    message(FATAL_ERROR "FUSE_KOKKOS_BUILD needs a LAMMPS with its own lib/kokkos or EXTERNAL_KOKKOS")
   endif()
+  if(NOT built_KOKKOS_PREC)
+    set(built_KOKKOS_PREC double)
+    set(built_KOKKOS_LAYOUT legacy)
+  endif()
+  string(TOLOWER "${built_KOKKOS_PREC}" precision)
+  string(TOUPPER "${built_KOKKOS_LAYOUT}" layout)
+  set(types_double DOUBLE_DOUBLE)
+  set(types_mixed SINGLE_DOUBLE)
+  set(types_single SINGLE_SINGLE)
+
   find_package(OpenMP REQUIRED COMPONENTS CXX)
   fuse_add_styles(fuse_styles_KOKKOS MODULE kokkos fuse_styles OpenMP::OpenMP_CXX)
-  target_compile_definitions(fuse_styles_KOKKOS PRIVATE LMP_KOKKOS)
+  target_compile_definitions(fuse_styles_KOKKOS PRIVATE LMP_KOKKOS LMP_KOKKOS_${types_${precision}}
+                                                        LMP_KOKKOS_LAYOUT_${layout})
+  target_compile_definitions(fuseplugin PRIVATE FUSE_KOKKOS_PRECISION="${precision}")
   # GCC 12 misreads Kokkos's reference counts.
   target_compile_options(fuse_styles_KOKKOS PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
-  target_include_directories(fuse_styles_KOKKOS SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src/KOKKOS"
-    "${generated}" "${generated}/core/src" "${source}/core/src" "${source}/containers/src"
-    "${source}/algorithms/src" "${source}/tpls/desul/include" "${source}/tpls/mdspan/include")
+  target_include_directories(fuse_styles_KOKKOS SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src/KOKKOS" ${folders})
   set(FUSE_PACKAGES ${FUSE_PACKAGES} KOKKOS PARENT_SCOPE)
 endfunction()

@@ -12,7 +12,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/kokkos.cmake")
 set(CMAKE_CXX_STANDARD 17 CACHE STRING "")
 
 # LAMMPS only ever appends to these lists, and generates its style tables from them.
-if(PKG_KOKKOS AND FUSE_KNOWS_KOKKOS)
+if(PKG_KOKKOS)
   set(FUSE_ALWAYS . kokkos)
 else()
   set(FUSE_ALWAYS .)

@@ -7,6 +7,7 @@
 #include "force.h"
 #include "fuse_audit.h"
 #include "fuse_host_data.h"
+#include "fuse_views.h"
 #include "improper_hybrid.h"
 #include "neighbor.h"
 
@@ -169,13 +170,13 @@ void FuseFamily::declare(FuseTermSets &sets)
   }
 }
 
-void FuseFamily::list(std::vector<FuseHeldTerm> &held) const
+void FuseFamily::list(int first, int last, std::vector<FuseHeldTerm> &held) const
 {
   const Arrays data = arrays();
   const tagint *const tags = lmp->atom->tag;
   // Without Newton's law, every atom of a term keeps it.
   const bool once = lmp->force->newton_bond;
-  for (int i = 0, nlocal = lmp->atom->nlocal; i < nlocal; i++)
+  for (int i = first; i < last; i++)
     for (int m = 0; m < data.counts[i]; m++) {
       FuseHeldTerm term{{tags[i]}, data.atoms, 0, {data.types[i][m]}};
       for (int a = !data.ids[0]; a < data.atoms; a++) term.ids[a] = data.ids[a][i][m];
@@ -209,8 +210,14 @@ void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAto
 void FuseFamily::add_listed(FuseTermSets &sets)
 {
   const Arrays data = arrays();
-  for (int n = 0; n < data.nlisted; n++) {
-    const int *term = data.listed[n];
+  if (!data.nlisted) return;
+  // The KOKKOS of LAMMPS 4Jul2026 frees the host's pointers to the rows while it fills them.
+  if (!data.listed && !fuse_terms_on_views)
+    lmp->error->one(FLERR, "With -k on, this LAMMPS has no list for {} style {}, and {}", data.kind,
+                    top_name, fuse_why_no_views(lmp));
+  const int *const rows = data.listed ? nullptr : fuse_terms_on_views(lmp, top.index());
+  for (std::ptrdiff_t n = 0; n < data.nlisted; n++) {
+    const int *term = data.listed ? data.listed[n] : rows + n * (data.atoms + 1);
     if (term[data.atoms] > 0) add_term(term[data.atoms], term, lmp->atom->type, lmp->atom->q, sets);
   }
 }

@@ -23,7 +23,7 @@ class FuseFamily final : public FuseTermSource {
   FuseStyles styles() const;
 
   void declare(FuseTermSets &sets) override;
-  void list(std::vector<FuseHeldTerm> &held) const override;
+  void list(int first, int last, std::vector<FuseHeldTerm> &held) const override;
   void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
            FuseTermSets &sets) override;
   // Adds the terms of LAMMPS's own list, which has the right images.

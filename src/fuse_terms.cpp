@@ -95,7 +95,7 @@ bool is_compact(const fuse::Frame &box, const double *x, const int *indexes, int
 
 }    // namespace
 
-bool FuseTopology::add_terms(const FuseAtoms &atoms, const double *x, FuseTermSets &sets)
+bool FuseTopology::add_terms(const FuseAtoms &atoms, const double *x, FuseTermSets &sets) const
 {
   const int nlocal = atoms.lmp->atom->nlocal;
   const fuse::Frame box = fuse_box_frame(atoms.lmp);
@@ -113,14 +113,18 @@ bool FuseTopology::add_terms(const FuseAtoms &atoms, const double *x, FuseTermSe
     return owned < term.atoms;
   };
 
-  std::vector<FuseHeldTerm> spanning;
+  // A few at a time, since a held term is three times the size of its record.
+  constexpr int ATOMS_AT_ONCE = 128;
+  std::vector<FuseHeldTerm> held, spanning;
   for (std::size_t n = 0; n < sources.size(); n++) {
     sources[n]->declare(sets);
-    held.clear();
-    sources[n]->list(held);
-    for (FuseHeldTerm &term : held) {
-      term.source = static_cast<int>(n);
-      if (add(term)) spanning.push_back(term);
+    for (int first = 0; first < nlocal; first += ATOMS_AT_ONCE) {
+      held.clear();
+      sources[n]->list(first, std::min(first + ATOMS_AT_ONCE, nlocal), held);
+      for (FuseHeldTerm &term : held) {
+        term.source = static_cast<int>(n);
+        if (add(term)) spanning.push_back(term);
+      }
     }
   }
   if (atoms.halo)

@@ -9,6 +9,7 @@
 #include "terms.h"
 
 #include <memory>
+#include <memory_resource>
 #include <unordered_map>
 
 namespace LAMMPS_NS {
@@ -24,7 +25,8 @@ struct FuseAtoms {
   const int *types;
   const double *charges;    // may be null
   std::vector<tagint> ids{};
-  std::unordered_map<tagint, int> halo_ghosts{};
+  std::pmr::monotonic_buffer_resource nodes{};
+  std::pmr::unordered_map<tagint, int> halo_ghosts{&nodes};
 
   // Collective. The others need it.
   void learn_ids();
@@ -63,8 +65,8 @@ class FuseTermSource {
   virtual ~FuseTermSource() = default;
   // Makes its sets, the same ones on every rank.
   virtual void declare(FuseTermSets &sets) = 0;
-  // Appends the terms that the owned atoms keep. Each is listed on one rank.
-  virtual void list(std::vector<FuseHeldTerm> &held) const = 0;
+  // Appends the terms that the owned atoms [first, last) keep. Each is listed on one rank.
+  virtual void list(int first, int last, std::vector<FuseHeldTerm> &held) const = 0;
   virtual void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
                    FuseTermSets &sets) = 0;
 };
@@ -76,10 +78,7 @@ class FuseTopology {
 
   // Collective. Returns false if a rank lacks an atom of one of its terms. With positions, it also
   // does if a term is so long that the nearest images of its atoms are in doubt.
-  bool add_terms(const FuseAtoms &atoms, const double *x, FuseTermSets &sets);
-
- private:
-  std::vector<FuseHeldTerm> held;
+  bool add_terms(const FuseAtoms &atoms, const double *x, FuseTermSets &sets) const;
 };
 
 // A water model whose oxygen has its charge on a site. The hydrogens have the next two IDs.

@@ -11,6 +11,7 @@ using namespace LAMMPS_NS;
 
 std::unique_ptr<FuseViewPair> (*FuseViewPair::make)(LAMMPS *, Pair &) = nullptr;
 bool FuseViewPair::views_are_on_device = false;
+const int *(*LAMMPS_NS::fuse_terms_on_views)(const LAMMPS *, std::size_t) = nullptr;
 
 std::unique_ptr<FuseViewPair> FuseViewPair::take_over(LAMMPS *lmp, Pair &pair)
 {
@@ -34,9 +35,9 @@ std::string LAMMPS_NS::fuse_without_kokkos(const std::string &class_name)
 {
   // spring/self/kk is not here, since its anchors can be newer on the device than on the host.
   static const FuseWords AUDITED(
-      "ComputeTempFuse FixDeform FixEnforce2D FixGravity FixLangevin FixMomentum FixNPH FixNPT "
-      "FixNVE FixNVELimit FixNVT FixSetForce FixTempBerendsen FixTempRescale FixViscous "
-      "FixWallLJ93 FixWallReflect");
+      "ComputeTempFuse FixAddForce FixAveForce FixDeform FixEnforce2D FixGravity FixLangevin "
+      "FixMomentum FixNPH FixNPT FixNVE FixNVELimit FixNVT FixSetForce FixTempBerendsen "
+      "FixTempRescale FixViscous FixWallLJ126 FixWallLJ93 FixWallReflect");
   const std::string plain = class_name.substr(0, class_name.find('<'));
   const std::string parent = plain.substr(0, plain.rfind("Kokkos"));
   return plain == parent + "Kokkos" && AUDITED.has(parent) ? parent : class_name;

@@ -2,13 +2,12 @@
 function(fuse_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "ENV;COMMAND")
   add_test(NAME ${name} COMMAND ${arg_COMMAND})
+  file(STRINGS "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../tools/mpi.env" mpi_settings REGEX "^OMPI")
   # PoCL would compile each kernel twice. MPI would load it into every process, where it
-  # keeps Debian's HIP from starting. It would also probe for networks, and start a daemon.
+  # keeps Debian's HIP from starting.
   set(environment POCL_WORK_GROUP_SPECIALIZATION=0 HWLOC_COMPONENTS=-opencl
       "LAMMPS_PLUGIN_PATH=${FUSE_PLUGIN_DIR}" "XDG_CACHE_HOME=${CMAKE_BINARY_DIR}/cache"
-      FUSE_OPTIONS= OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive OMPI_ALLOW_RUN_AS_ROOT=1
-      OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
-      OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_ess_singleton_isolated=1 ${arg_ENV})
+      FUSE_OPTIONS= OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive ${mpi_settings} ${arg_ENV})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
                                           LABELS "${arg_LABEL}" TIMEOUT 1500)
 endfunction()

@@ -10,14 +10,7 @@ KIND = os.environ["FUSE_TEST_KIND"]
 HELP = call(LMP, "-h").stdout
 PACKAGES = set(HELP.split("Installed packages:")[1].split("List of")[0].split())
 RANKS = (1,) if "MPI STUBS" in HELP else (1, 2)
-os.environ |= {
-    "POCL_WORK_GROUP_SPECIALIZATION": "0",
-    "OMP_NUM_THREADS": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    "OMPI_MCA_mpi_yield_when_idle": "1",
-}
+os.environ |= {"POCL_WORK_GROUP_SPECIALIZATION": "0", "OMP_NUM_THREADS": "1"}
 
 STEPS = """
 thermo_style custom step temp pe press

@@ -50,11 +50,12 @@ template <class T> struct TileBatch {
   static constexpr int ROOM = 256 / sizeof(T);
   alignas(64) T distance_sq[ROOM][TILE], fpair[ROOM][TILE], energy[ROOM][TILE];
   std::uint16_t mask[ROOM];    // of the listed pairs that are within the longest cutoff
-  std::uint8_t level[ROOM], image[ROOM];
+  std::uint8_t level[2 * ROOM], image[2 * ROOM];    // each run fills ROOM of them, in few stores
   const Tile *tiles;
-  // A bit for each tile that has such a pair. Packing those tiles would make each store's address
-  // wait for the test of the tile before, and many processors hold all loads back until it is known.
-  std::uint64_t live;
+  // For each vector of a tile, a bit for each tile that has such a pair there. Packing those tiles
+  // would make each store's address wait for the test of the tile before, and many processors hold
+  // all loads back until it is known.
+  std::uint64_t live[TILE];
 };
 
 template <class T> struct ForceInput;
@@ -96,7 +97,7 @@ struct SumRows {
   struct Row {
     double *to, scale;
     bool adds;
-  } rows[ANSWER_ROWS + MOST_FLUID_SUMS];
+  } rows[int{ANSWER_ROWS} + MOST_FLUID_SUMS];
   int count = 0;
 };
 

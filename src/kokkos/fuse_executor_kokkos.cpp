@@ -19,14 +19,14 @@ namespace {
 
 using ColumnTable = Kokkos::View<double **, Kokkos::LayoutRight, Space>;
 
-unsigned kokkos_mask(unsigned parts)
+Mask kokkos_mask(unsigned parts)
 {
-  constexpr std::pair<unsigned, unsigned> MASKS[] = {{USES_X, X_MASK},
-                                                     {USES_V, V_MASK},
-                                                     {USES_F, F_MASK},
-                                                     {USES_MASS, TYPE_MASK | RMASS_MASK},
-                                                     {USES_IMAGE, IMAGE_MASK}};
-  unsigned mask = EMPTY_MASK;
+  constexpr std::pair<unsigned, Mask> MASKS[] = {{USES_X, X_MASK},
+                                                 {USES_V, V_MASK},
+                                                 {USES_F, F_MASK},
+                                                 {USES_MASS, TYPE_MASK | RMASS_MASK},
+                                                 {USES_IMAGE, IMAGE_MASK}};
+  Mask mask = EMPTY_MASK;
   for (const auto &[part, bits] : MASKS) mask |= parts & part ? bits : EMPTY_MASK;
   return mask;
 }
@@ -74,7 +74,7 @@ class ViewExecutor final : public FuseViewExecutor {
   const bool unsettled, batches;
   Kokkos::View<double *, Space> inverse_masses;
   ColumnTable table;
-  ColumnTable::HostMirror host_table;
+  ColumnTable::host_mirror_type host_table;
   std::bitset<Columns::MAX> loaded;
   bigint rebuilds = -1;    // when they were loaded
   std::vector<double> results;
@@ -113,9 +113,9 @@ void ViewExecutor::load_columns(const Pass &pass)
 
 PassData ViewExecutor::describe(const Pass &pass) const
 {
-  const AtomArrays arrays{{atoms.k_x.view<Space>().data()},
-                          {atoms.k_v.view<Space>().data()},
-                          {atoms.k_f.view<Space>().data()},
+  const AtomArrays arrays{Triples<Positions>::of(atoms.k_x.view<Space>()),
+                          Triples<Velocities>::of(atoms.k_v.view<Space>()),
+                          Triples<Forces>::of(atoms.k_f.view<Space>()),
                           atoms.k_mask.view<Space>().data(),
                           atoms.k_type.view<Space>().data(),
                           atoms.k_image.view<Space>().data(),

@@ -32,10 +32,10 @@ View upload(const std::vector<double> &values, Extents... extents)
   return view;
 }
 
-template <int BATCH> EV_FLOAT launch(const PairData &data, int count, Tally tally)
+template <int BATCH> PairSums launch(const PairData &data, int count, Tally tally)
 {
   const Kokkos::RangePolicy<Space> items(0, count);
-  EV_FLOAT sums;
+  PairSums sums;
   if (tally == Tally::None)
     Kokkos::parallel_for("fuse:pair", items, PairLoop<BATCH, Tally::None>{data});
   else if (tally == Tally::Virial)
@@ -59,7 +59,7 @@ class ViewPair final : public FuseViewPair {
   }
 
  private:
-  std::tuple<ExecutionSpace &, int &, unsigned &, unsigned &> marks() const
+  std::tuple<ExecutionSpace &, int &, Mask &, Mask &> marks() const
   {
     return std::tie(pair.execution_space, pair.kokkosable, pair.datamask_read,
                     pair.datamask_modify);
@@ -70,7 +70,7 @@ class ViewPair final : public FuseViewPair {
 
   LAMMPS *const lmp;
   Pair &pair;
-  const std::tuple<ExecutionSpace, int, unsigned, unsigned> stock_marks;
+  const std::tuple<ExecutionSpace, int, Mask, Mask> stock_marks;
   // A half list would need atomics on a device.
   const bool batches, full;
   PairData lasting;    // holds no view of LAMMPS's, which would keep old arrays alive
@@ -82,7 +82,7 @@ ViewPair::ViewPair(LAMMPS *lmp, Pair &pair) :
     lmp(lmp), pair(pair), stock_marks(marks()), batches(works_in_batches(lmp)),
     full(!batches || lmp->kokkos->neighflag == FULL)
 {
-  constexpr unsigned RESULTS = F_MASK | ENERGY_MASK | VIRIAL_MASK;
+  constexpr Mask RESULTS = F_MASK | ENERGY_MASK | VIRIAL_MASK;
   marks() = std::tuple(SIDE, 1, X_MASK | TYPE_MASK | Q_MASK | RESULTS, RESULTS);
   NeighRequest *request = lmp->neighbor->find_request(&pair);
   request->set_kokkos_device(1);
@@ -136,8 +136,10 @@ PairData ViewPair::gather(const FuseTallies &wanted, int items)
   const auto &atoms = *static_cast<AtomKokkos *>(lmp->atom);
   const auto &list = *static_cast<NeighListKokkos<Space> *>(pair.list);
   const int owners = full ? 1 : items;
-  if (owners > 1 && lasting.spare_forces.extent_int(1) < atoms.nmax)
-    lasting.spare_forces = Answers("fuse:spare_forces", owners - 1, atoms.nmax, 3);
+  auto &spare = lasting.spare_forces.rows;
+  const std::size_t length = std::size_t{3} * atoms.nmax;
+  if (owners > 1 && spare.extent(1) < length)
+    spare = decltype(SpareForces::rows)("fuse:spare_forces", owners - 1, length);
 
   PairData data = lasting;
   for (int n = 0; n < 4; n++) {
@@ -145,7 +147,7 @@ PairData ViewPair::gather(const FuseTallies &wanted, int items)
     data.coulomb.weights[n] = lmp->force->special_coul[n];
   }
   data.x = atoms.k_x.view<Space>();
-  data.f = atoms.k_f.view<Space>();
+  data.f = Triples<Forces>::of(atoms.k_f.view<Space>());
   data.type = atoms.k_type.view<Space>();
   data.q = atoms.k_q.view<Space>();
   data.centers = list.d_ilist;
@@ -184,18 +186,14 @@ void ViewPair::compute(int eflag, int vflag)
   const int items = batches ? Space().concurrency() : centers;
   const PairData data = gather(wanted, items);
   constexpr int BATCH = ON_HOST ? 64 : 1;
-  const EV_FLOAT sums =
+  const PairSums sums =
       (batches ? launch<BATCH> : launch<1>) (data, items, fuse_tally_for(eflag, vflag));
-  if (data.spare_forces.size())
+  if (data.spare_forces.rows.size())
     Kokkos::parallel_for("fuse:merge", Kokkos::RangePolicy<Space>(0, data.reacting),
                          ForceMerger{data.f, data.spare_forces});
   atoms.modified(SIDE, pair.datamask_modify);
 
-  double totals[SUMS];
-  totals[SUM_ENERGY] = sums.evdwl;
-  totals[SUM_COULOMB] = sums.ecoul;
-  std::copy_n(sums.v, 6, totals + SUM_VIRIAL);
-  wanted.add(totals);
+  wanted.add(sums.of);
   if (data.per_atom) add_atom_tallies(data.tallies, wanted);
 
   int too_close = 0;

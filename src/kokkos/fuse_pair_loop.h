@@ -20,6 +20,25 @@ enum class Part { none, FUSE_ALL_PARTS(FUSE_PART_NAME) };
 using Answers = Kokkos::View<double ***, Kokkos::LayoutRight, Space>;
 constexpr int TALLY_ROWS = ANSWER_ROWS - FORCE_ROWS;
 
+// Each row has the type and the layout of the forces.
+struct SpareForces {
+  Kokkos::View<Forces::value_type **, Kokkos::LayoutRight, Space> rows;
+
+  KOKKOS_FORCEINLINE_FUNCTION Triples<Forces> operator[](int row) const
+  {
+    return {&rows(row, 0), static_cast<int64>(rows.extent(1) / 3)};
+  }
+};
+
+struct PairSums {
+  double of[SUMS] = {};
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator+=(const PairSums &other)
+  {
+    UNROLLED (n, SUMS) of[n] += other.of[n];
+  }
+};
+
 // Half of a potential. A pair of types has a record: its squared cutoff, then the coefficients.
 struct PairSide {
   Part part = Part::none;
@@ -34,17 +53,18 @@ struct PairData {
   int ntypes = 0;
   double per_unit_sq = 1.0, self = 0.0;    // of charges
 
-  Arrays::t_x_array_randomread x;
+  Gathered<Positions> x;
   Arrays::t_int_1d_randomread type;
-  Arrays::t_float_1d_randomread q;
+  Gathered<Scalars> q;
   Arrays::t_int_1d_const centers, lengths;
   Arrays::t_neighbors_2d_const neighbors;
   int ncenters = 0, per_item = 1;
   int reacting = 0;    // the neighbors below this index take their side of a pair
 
-  // With a half list, item 0 adds to `f`, and item n to spare_forces(n - 1).
-  Arrays::t_f_array f;
-  Answers spare_forces, tallies;
+  // With a half list, item 0 adds to `f`, and item n to spare_forces[n - 1].
+  Triples<Forces> f;
+  SpareForces spare_forces;
+  Answers tallies;
   bool per_atom = false;
 };
 
@@ -52,7 +72,7 @@ struct PairData {
 // host to mispredict, and then chooses the formulas once for all of them.
 template <int BATCH, Tally TALLY> struct PairLoop : PairData {
   using execution_space = Space;
-  using value_type = EV_FLOAT;
+  using value_type = PairSums;
 
   struct Near {
     double delta[3], rsq, fpair, energy[SIDES];
@@ -116,15 +136,16 @@ template <int BATCH, Tally TALLY> struct PairLoop : PairData {
   }
 
   // Adds a pair to the sums, and to its atoms' tallies in `rows` if there are any.
-  KOKKOS_FORCEINLINE_FUNCTION void tally(const Near &one, int i, double *rows, EV_FLOAT &sums) const
+  KOKKOS_FORCEINLINE_FUNCTION void tally(const Near &one, int i, double *rows, PairSums &sums) const
   {
     const int j = one.entry & NEIGHMASK;
     const double share = j < reacting ? 1.0 : 0.5;
     UNROLLED (n, 6)
-      sums.v[n] += share * one.fpair * one.delta[FUSE_VIRIAL_A(n)] * one.delta[FUSE_VIRIAL_B(n)];
+      sums.of[SUM_VIRIAL + n] +=
+          share * one.fpair * one.delta[FUSE_VIRIAL_A(n)] * one.delta[FUSE_VIRIAL_B(n)];
     if (TALLY != Tally::Global) return;
-    sums.evdwl += share * one.energy[VDW];
-    sums.ecoul += share * one.energy[COULOMB];
+    sums.of[SUM_ENERGY] += share * one.energy[VDW];
+    sums.of[SUM_COULOMB] += share * one.energy[COULOMB];
     for (int end = 0; per_atom && end < (j < reacting ? 2 : 1); end++) {
       double *const row = rows + static_cast<int64>(end ? j : i) * TALLY_ROWS;
       row[0] += 0.5 * (one.energy[VDW] + one.energy[COULOMB]);
@@ -133,14 +154,14 @@ template <int BATCH, Tally TALLY> struct PairLoop : PairData {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void on_atom(int i, double *forces, double *rows,
-                                           EV_FLOAT &totals) const
+  KOKKOS_FORCEINLINE_FUNCTION void on_atom(int i, Triples<Forces> forces, double *rows,
+                                           PairSums &totals) const
   {
     const double here[3] = {x(i, 0), x(i, 1), x(i, 2)};
     const double charge = coulomb.part == Part::none ? 0.0 : q(i);
     const int first_pair = (type(i) - 1) * ntypes - 1, length = lengths(i);
     double force[3] = {};
-    EV_FLOAT sums;
+    PairSums sums;
 
     for (int start = 0; start < length; start += BATCH) {
       Near near[BATCH];
@@ -162,26 +183,26 @@ template <int BATCH, Tally TALLY> struct PairLoop : PairData {
       if (charge != 0.0) add_coulomb(near, found, charge * per_unit_sq);
       for (int n = 0; n < found; n++) {
         const Near &one = near[BATCH > 1 ? n : 0];
-        const int64 j = one.entry & NEIGHMASK;
+        const int j = one.entry & NEIGHMASK;
         UNROLLED (k, 3) force[k] += one.fpair * one.delta[k];
         if (j < reacting)
-          UNROLLED (k, 3) forces[3 * j + k] -= one.fpair * one.delta[k];
+          UNROLLED (k, 3) forces(j, k) -= one.fpair * one.delta[k];
         if (TALLY != Tally::None) tally(one, i, rows, sums);
       }
     }
 
-    UNROLLED (k, 3) forces[3 * static_cast<int64>(i) + k] += force[k];
+    UNROLLED (k, 3) forces(i, k) += force[k];
     if (TALLY == Tally::Global) {
-      sums.ecoul += self * charge * charge;
+      sums.of[SUM_COULOMB] += self * charge * charge;
       if (per_atom) rows[static_cast<int64>(i) * TALLY_ROWS] += self * charge * charge;
     }
     if (TALLY != Tally::None) totals += sums;
   }
 
-  KOKKOS_FUNCTION void operator()(int item, EV_FLOAT &sums) const
+  KOKKOS_FUNCTION void operator()(int item, PairSums &sums) const
   {
     const int own = reacting ? item : 0;
-    double *const forces = own ? &spare_forces(own - 1, 0, 0) : f.data();
+    const Triples<Forces> forces = own ? spare_forces[own - 1] : f;
     double *const rows = per_atom ? &tallies(own, 0, 0) : nullptr;
     const int first = item * per_item, last = Kokkos::min(first + per_item, ncenters);
     for (int n = first; n < last; n++) on_atom(centers(n), forces, rows, sums);
@@ -189,22 +210,22 @@ template <int BATCH, Tally TALLY> struct PairLoop : PairData {
 
   KOKKOS_INLINE_FUNCTION void operator()(int item) const
   {
-    EV_FLOAT unused;
+    PairSums unused;
     (*this)(item, unused);
   }
 };
 
 // Moves the spare forces into `f`, in a fixed order.
 struct ForceMerger {
-  Arrays::t_f_array f;
-  Answers spare;
+  Triples<Forces> f;
+  SpareForces spare;
 
   KOKKOS_INLINE_FUNCTION void operator()(int i) const
   {
-    for (int item = 0; item < spare.extent_int(0); item++)
+    for (int item = 0; item < spare.rows.extent_int(0); item++)
       UNROLLED (k, 3) {
-        f(i, k) += spare(item, i, k);
-        spare(item, i, k) = 0.0;
+        f(i, k) += spare[item](i, k);
+        spare[item](i, k) = 0.0;
       }
   }
 };

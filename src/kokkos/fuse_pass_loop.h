@@ -13,17 +13,14 @@ namespace fuse::views {
 constexpr unsigned KNOWN_PARTS =
     USES_X | USES_V | USES_F | USES_MASS | USES_IMAGE | USES_NOISE | USES_OWN;
 
-struct Triples {
-  double *flat;
-  KOKKOS_FORCEINLINE_FUNCTION double &operator()(int64 i, int k) const { return flat[3 * i + k]; }
-};
-
-// The views' memory. A loop can keep plain pointers in registers, and they need no strides.
 struct AtomArrays {
-  Triples x, v, f;
+  Triples<Positions> x;
+  Triples<Velocities> v;
+  Triples<Forces> f;
   const int *mask, *type;
   const LAMMPS_NS::imageint *image;
-  const double *rmass, *inverse_masses;    // the first is null if masses go by type
+  const Scalars::value_type *rmass;    // null if masses go by type
+  const double *inverse_masses;
   double *columns;
   int64 column_length;
 

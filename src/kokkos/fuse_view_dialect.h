@@ -3,6 +3,8 @@
 
 // FUSE's formulas as Kokkos functions, in double, and what the loops over them share.
 
+#include "atom_kokkos.h"
+#include "fix.h"
 #include "fuse_session.h"
 #include "kokkos_type.h"
 #include "space.h"
@@ -26,13 +28,32 @@ using Arrays = ArrayTypes<Space>;
 constexpr bool ON_HOST = std::is_same_v<Space, LMPHostType>;
 constexpr LAMMPS_NS::ExecutionSpace SIDE = ExecutionSpaceFromDevice<Space>::space;
 
-template <class... Views>
-constexpr bool
-    HOLD_TRIPLES = (... &&
-                    (std::is_same_v<typename Views::value_type, double> &&
-                     std::is_same_v<typename Views::array_layout, Kokkos::LayoutRight>) );
-static_assert(HOLD_TRIPLES<Arrays::t_x_array, Arrays::t_v_array, Arrays::t_f_array>,
-              "FUSE needs KOKKOS in double precision, with its default layout");
+// LAMMPS's version and its options KOKKOS_PREC and KOKKOS_LAYOUT decide these types.
+template <class Dual>
+using ViewOf = std::decay_t<decltype(std::declval<Dual &>().template view<Space>())>;
+using Positions = ViewOf<decltype(LAMMPS_NS::AtomKokkos::k_x)>;
+using Velocities = ViewOf<decltype(LAMMPS_NS::AtomKokkos::k_v)>;
+using Forces = ViewOf<decltype(LAMMPS_NS::AtomKokkos::k_f)>;
+using Scalars = ViewOf<decltype(LAMMPS_NS::AtomKokkos::k_q)>;
+using Mask = decltype(LAMMPS_NS::Fix::datamask_read);
+constexpr bool HOLD_FLOATS = std::is_same_v<Positions::value_type, float>;
+
+template <class View>
+using Gathered = Kokkos::View<typename View::const_data_type, typename View::array_layout, Space,
+                              Kokkos::MemoryTraits<Kokkos::RandomAccess>>;
+
+// The memory of a view of vectors. A loop can keep this in registers.
+template <class View> struct Triples {
+  typename View::value_type *flat;
+  int64 atoms;
+
+  static Triples of(const View &view) { return {view.data(), static_cast<int64>(view.extent(0))}; }
+  KOKKOS_FORCEINLINE_FUNCTION auto &operator()(int64 i, int k) const
+  {
+    constexpr bool BY_ATOM = std::is_same_v<typename View::array_layout, Kokkos::LayoutRight>;
+    return flat[BY_ATOM ? 3 * i + k : k * atoms + i];
+  }
+};
 
 // A host's thread works on batches. `simd scalar` gives it a device's loops instead, which take
 // one atom, or one pair, at a time.
@@ -43,7 +64,8 @@ inline bool works_in_batches(LAMMPS_NS::LAMMPS *lmp)
 
 inline std::string describe_place(bool batches)
 {
-  return std::string("KOKKOS's views (") + Space::name() + (batches ? ", in batches)" : ")");
+  return std::string("KOKKOS's views (") + Space::name() + (batches ? ", in batches" : "") +
+      (HOLD_FLOATS ? ", stored as float)" : ")");
 }
 
 #define FORMULA KOKKOS_FORCEINLINE_FUNCTION

@@ -6,8 +6,12 @@
 #include "compute_temp_kokkos.h"
 #include "fuse_host_data.h"
 #include "fuse_session.h"
+#include "fuse_views.h"
 #include "kokkos.h"
 #include "kokkos/fuse_view_stepper.h"
+#include "neighbor_kokkos.h"
+
+#include <array>
 
 namespace LAMMPS_NS {
 
@@ -31,8 +35,18 @@ using namespace LAMMPS_NS;
 
 namespace {
 
-// It is here because a static LAMMPS links only the files that its styles name.
-[[maybe_unused]] const bool OFFERED = fuse_offer_view_pairs();
+const int *listed_terms(const LAMMPS *lmp, std::size_t family)
+{
+  auto &all = *static_cast<NeighborKokkos *>(lmp->neighbor);
+  auto &list =
+      *std::array{&all.k_bondlist, &all.k_anglelist, &all.k_dihedrallist, &all.k_improperlist}.at(
+          family - 1);
+  list.sync_host();
+  return list.view_host().data();
+}
+
+// These are here because a static LAMMPS links only the files that its styles name.
+[[maybe_unused]] const bool OFFERED = (fuse_terms_on_views = listed_terms, fuse_offer_view_pairs());
 
 }    // namespace
 
@@ -47,6 +61,9 @@ void VerletFuseKokkos::init_own()
   if (!lmp->kokkos) error->all(FLERR, "Run style verlet/fuse/kk needs KOKKOS; start with -k on");
   FuseSession::activate(lmp);
   VerletKokkos::init();
+  // KOKKOS leaves this to its own integrators, and some of its other fixes count on it.
+  atomKK->k_mass.modify_host();
+  atomKK->k_mass.sync_device();
   prepared.reset();
   initialized = true;
 }

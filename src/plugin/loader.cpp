@@ -65,6 +65,12 @@ void check_host(void *lmp)
   expect("MPI", built_for,
          mpi_family(call("lammps_config_has_mpi_support"),
                     dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world")));
+#ifdef FUSE_KOKKOS_PRECISION
+  // Nothing else would show that the views hold another type.
+  for (const char *precision : {"double", "mixed", "single"})
+    if (call("lammps_config_accelerator", "KOKKOS", "precision", precision))
+      expect("KOKKOS precision", FUSE_KOKKOS_PRECISION, precision);
+#endif
 }
 
 // `clear` forgets all styles, and LAMMPS then loads only what is on its plug-in path.

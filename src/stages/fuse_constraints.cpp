@@ -32,9 +32,9 @@ class Clusters final : public FuseTermSource {
   }
 
   // LAMMPS's flag is the number of atoms, or 1 for a triangle, and each atom has the whole cluster.
-  void list(std::vector<FuseHeldTerm> &held) const override
+  void list(int first, int last, std::vector<FuseHeldTerm> &held) const override
   {
-    for (int i = 0; i < lmp->atom->nlocal; i++) {
+    for (int i = first; i < last; i++) {
       const int flag = fix.shake_flag[i];
       if (!flag || fix.shake_atom[i][0] != lmp->atom->tag[i]) continue;
       FuseHeldTerm term{{}, flag == 1 ? 3 : flag, 0, {}};

@@ -62,7 +62,7 @@ struct AddForce final : ThreeValues<FixAddForce> {
   void act(int) override
   {
     if (update->ntimestep % fix.nevery) return;
-    without_atoms([this] { fix.post_force(queue.vflag); });
+    without_atoms([this] { fix.FixAddForce::post_force(queue.vflag); });
     const Args force{fix.xvalue, fix.yvalue, fix.zvalue};
     // With `every`, the results stand for later steps too.
     if (queue.observed || fix.nevery > 1)

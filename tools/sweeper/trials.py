@@ -13,6 +13,9 @@ from .scripts import Changes, included, rewrite
 
 # The lines of thermo output, in order.
 Rows = list[dict[str, float]]
+MPI_SETTINGS = dict(
+    re.findall(r"^(\w+)=(.*)", (Path(__file__).parents[1] / "mpi.env").read_text(), re.MULTILINE)
+)
 CLOCK_COLUMNS = {"CPU", "S/CPU", "T/CPU", "CPULeft", "TimeoutLeft"}
 
 
@@ -77,21 +80,19 @@ def run(
     command = [str(setup.lmp), "-log", "none", "-nocite", "-in", script.name]
     command += [] if options is None else ["-sf", "fuse"]
     command = ["mpiexec", "-n", str(ranks), "--bind-to", "none"] * (ranks > 1) + command
-    environment = os.environ | {
-        "LAMMPS_PLUGIN_PATH": "" if options is None else str(setup.plugins),
-        "FUSE_OPTIONS": options or "",
-        "LAMMPS_POTENTIALS": str(setup.lammps / "potentials"),
-        "OMP_NUM_THREADS": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-        "OMPI_MCA_mpi_yield_when_idle": "1",
-        # These only save time: MPI would probe for networks and devices, and start a daemon.
-        "OMPI_MCA_pml": "ob1",
-        "OMPI_MCA_ess_singleton_isolated": "1",
-        "HWLOC_COMPONENTS": "-opencl",
-        "POCL_WORK_GROUP_SPECIALIZATION": "0",
-    }
+    environment = (
+        os.environ
+        | MPI_SETTINGS
+        | {
+            "LAMMPS_PLUGIN_PATH": "" if options is None else str(setup.plugins),
+            "FUSE_OPTIONS": options or "",
+            "LAMMPS_POTENTIALS": str(setup.lammps / "potentials"),
+            "OMP_NUM_THREADS": "1",
+            # MPI would probe for devices.
+            "HWLOC_COMPONENTS": "-opencl",
+            "POCL_WORK_GROUP_SPECIALIZATION": "0",
+        }
+    )
     with (
         tempfile.TemporaryDirectory() as folder,
         subprocess.Popen(
