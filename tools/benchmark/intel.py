@@ -32,7 +32,9 @@ def build() -> None:
     target = "-march=icelake-server -mprefer-vector-width=512" if wide else "-march=core-avx2"
     settings = {
         "CMAKE_CXX_COMPILER": compiler,
-        "CMAKE_CXX_FLAGS": f"-O3 -ffp-model=fast -qopenmp-simd {target}",
+        # LAMMPS asks for the precise model in CMAKE_CXX_FLAGS or in these, and the last one counts.
+        "CMAKE_TUNE_FLAGS": "",
+        "CMAKE_CXX_FLAGS_RELEASE": f"-O3 -DNDEBUG -ffp-model=fast -qopenmp-simd {target}",
         "CMAKE_BUILD_RPATH": compiler.parent.parent / "lib",
         "BUILD_SHARED_LIBS": "off",
         "BUILD_OMP": "off",

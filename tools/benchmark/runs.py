@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -34,17 +35,26 @@ class Program:
 
 @dataclass(frozen=True)
 class Job:
-    workload: str
+    case: str  # a workload, perhaps with +VARIANT
     rep: float = 1
     steps: int = 200
     ranks: int = 1
     timeout: float | None = None
     lammps: Path = BUILD / "lammps"  # has the data and potential files
 
+    @property
+    def workload(self) -> str:
+        return self.case.partition("+")[0]
+
+    @property
+    def variant(self) -> str:
+        return self.case.partition("+")[2] or "plain"
+
 
 @dataclass(frozen=True)
 class Result:
     speed: float  # million atom-steps per second, in the last run
+    whole_speed: float  # the same for all runs, in the time of the whole process
     megabytes: float  # peak resident memory of the largest process
     thermo: Thermo
     summary: str  # FUSE's, of the last run
@@ -95,7 +105,7 @@ def run(program: Program, job: Job) -> Result:
     script = WORKLOADS / f"in.{job.workload}"
     variables = {"lammps": job.lammps, "rep": f"{job.rep:g}", "steps": job.steps}
     command = [*program.command, "-log", "none", "-nocite", "-in", script.name]
-    for name, value in variables.items():
+    for name, value in (variables | {"variant": job.variant}).items():
         command += ["-var", name, str(value)]
     if job.ranks > 1:
         command = ["mpiexec", "-n", str(job.ranks), *command]
@@ -110,10 +120,12 @@ def run(program: Program, job: Job) -> Result:
     }
 
     with tempfile.TemporaryFile("w+") as output:
+        start = time.monotonic()
         process = subprocess.Popen(
             command, cwd=WORKLOADS, env=environment, stdout=output, stderr=subprocess.STDOUT
         )
         _, process.returncode, usage = os.wait4(process.pid, 0)
+        whole = time.monotonic() - start
         output.seek(0)
         log = output.read()
 
@@ -126,6 +138,7 @@ def run(program: Program, job: Job) -> Result:
     seconds, steps, atoms = map(float, loops[-1])
     return Result(
         1e-6 * steps * atoms / seconds,
+        1e-6 * sum(int(steps) * int(atoms) for _, steps, atoms in loops) / whole,
         usage.ru_maxrss / 1024,
         read_thermo(log),
         summaries[-1] if summaries else "",

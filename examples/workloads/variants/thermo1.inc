@@ -1,0 +1,2 @@
+# Thermo output on every step.
+thermo          1

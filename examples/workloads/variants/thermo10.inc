@@ -1,0 +1,2 @@
+# Thermo output on every tenth step.
+thermo          10
