@@ -17,26 +17,57 @@ using D = Real::Tag;
 using Stages = Formulas<Real>;
 constexpr int W = TileShape<double>::W;
 
+// Words in lanes of 64 bits, where their products need no shuffles.
+struct Word {
+  using Tag = hn::RebindToUnsigned<D>;
+  hn::Vec<Tag> v;
+
+  Word() = default;
+  HWY_INLINE Word(hn::Vec<Tag> lanes) : v(lanes) {}
+  HWY_INLINE Word(unsigned same) : v(hn::Set(Tag(), same)) {}
+  HWY_INLINE Word operator^(Word other) const { return hn::Xor(v, other.v); }
+  HWY_INLINE Word operator*(Word other) const
+  {
+#if HWY_TARGET == HWY_SCALAR
+    const hn::Sisd<std::uint32_t> halves;
+    return hn::MulEven(hn::TruncateTo(halves, v), hn::TruncateTo(halves, other.v));
+#else
+    const hn::Repartition<std::uint32_t, Tag> halves;
+    return hn::MulEven(hn::BitCast(halves, v), hn::BitCast(halves, other.v));
+#endif
+  }
+};
+
+HWY_INLINE Word high_product(Word word, unsigned factor)
+{
+  return hn::ShiftRight<32>((word * factor).v);
+}
+
 #define SHARED static HWY_INLINE
+#define FUSE_OWN_WORDS
 #include "formula/noise.h"
+#undef FUSE_OWN_WORDS
 #undef SHARED
 
-// A plain loop, which the compiler turns into vectors.
 void fill_noise(const Stage &stage, const double *HWY_RESTRICT ids, int slots,
                 double (*HWY_RESTRICT noise)[BLOCK_SLOTS])
 {
+  const Word::Tag wide;
+  const hn::Rebind<std::uint32_t, D> narrow;
   unsigned key[FUSE_NOISE_WORDS];
   UNROLLED (n, FUSE_NOISE_WORDS)
     key[n] = static_cast<unsigned>(stage.args[stage.args.size() - FUSE_NOISE_WORDS + n]);
-  for (int s = 0; s < slots; s++) {
+  HWY_ALIGN std::uint32_t drawn[3][BLOCK_SLOTS];
+  for (int s = 0; s < slots; s += W) {
     // An ID is a whole number below 2^51, and not every instruction set converts those.
-    const double rounded = ids[s] + FUSE_ROUNDER;
-    uint64 bits;
-    std::memcpy(&bits, &rounded, sizeof bits);
-    double three[3];
-    uniform_noise(key, bits & ((uint64{1} << 51) - 1), three);
-    UNROLLED (k, 3) noise[k][s] = three[k];
+    const auto rounded = hn::Add(hn::Load(D(), ids + s), hn::Set(D(), FUSE_ROUNDER));
+    const auto id = hn::And(hn::BitCast(wide, rounded), hn::Set(wide, (uint64{1} << 51) - 1));
+    Word words[4];
+    noise_words(key, id, hn::ShiftRight<32>(id), words);
+    UNROLLED (k, 3) hn::Store(hn::TruncateTo(narrow, words[k].v), narrow, drawn[k] + s);
   }
+  UNROLLED (k, 3)
+    for (int s = 0; s < slots; s++) noise[k][s] = centered_noise(drawn[k][s]);
 }
 
 template <StageKind KIND, class Args, Stages::Particle (*FORMULA)(Stages::Particle, Args),

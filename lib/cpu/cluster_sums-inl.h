@@ -97,46 +97,59 @@ template <class T, Tally TALLY> class ClusterSums : public RowSums<T, rows_for(T
   using Rows = RowSums<T, rows_for(TALLY)>;
   using Rows::own, Rows::terms, Rows::TERMS;
 
+  static HWY_INLINE void add_pairs(const Pairs<T> &pairs, V *mine, V *back, V *totals)
+  {
+    V force[3];
+    UNROLLED (k, 3) {
+      force[k] = hn::Mul(pairs.fpair, pairs.delta[k]);
+      // A virial needs the product itself, and keeps the multipliers busy enough.
+      const bool fuses = TALLY == Tally::None;
+      mine[k] =
+          fuses ? hn::MulAdd(pairs.fpair, pairs.delta[k], mine[k]) : hn::Add(mine[k], force[k]);
+      back[k] =
+          fuses ? hn::NegMulAdd(pairs.fpair, pairs.delta[k], back[k]) : hn::Sub(back[k], force[k]);
+    }
+    if constexpr (TALLY != Tally::None) {
+      UNROLLED (n, TERMS) {
+        if (n == 0 && TALLY == Tally::Virial) continue;
+        const V value = n ? hn::Mul(force[FUSE_VIRIAL_A(n - 1)], pairs.delta[FUSE_VIRIAL_B(n - 1)])
+                          : pairs.energy;
+        totals[n] = hn::Add(totals[n], value);
+        if constexpr (TALLY == Tally::PerAtom) {
+          mine[FORCE_ROWS + n] = hn::Add(mine[FORCE_ROWS + n], value);
+          back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value);
+        }
+      }
+    }
+  }
+
  public:
   using Rows::ROWS;
 
   // An implicit one would not be compiled for this instruction set.
   HWY_INLINE ClusterSums() {}    // NOLINT(modernize-use-equals-default)
 
-  // `parts` gives the finished Pairs of each part. Cluster j takes the reaction unless it is a ghost.
-  template <class Parts>
-  HWY_INLINE void add_tile(T *wide, std::size_t j, bool reacts, const Parts &parts)
+  // Adds one part of many tiles. `visit` gets a function of a cluster j and its Pairs. That cluster
+  // takes the reaction unless it is a ghost.
+  template <class Visit>
+  HWY_INLINE void add_part(T *wide, int part, bool reacts, const Visit &visit)
   {
-    T *HWY_RESTRICT theirs = wide + j * (ROWS * WIDE<T>);
-    V reaction[S::SIDES][ROWS];
-    UNROLLED (s, S::SIDES)
-      UNROLLED (r, ROWS)
-        reaction[s][r] = reacts ? hn::Load(D(), theirs + r * WIDE<T> + s * S::W) : hn::Zero(D());
-
-    UNROLLED (p, S::PARTS) {
-      const Pairs<T> pairs = parts(p);
-      V *back = reaction[p % S::SIDES];
-      UNROLLED (k, 3) {
-        own[p][k] = hn::MulAdd(pairs.fpair, pairs.delta[k], own[p][k]);
-        back[k] = hn::NegMulAdd(pairs.fpair, pairs.delta[k], back[k]);
-      }
-      if constexpr (TALLY != Tally::None) {
-        UNROLLED (n, TERMS) {
-          if (n == 0 && TALLY == Tally::Virial) continue;
-          const V value = n ? hn::Mul(hn::Mul(pairs.fpair, pairs.delta[FUSE_VIRIAL_A(n - 1)]),
-                                      pairs.delta[FUSE_VIRIAL_B(n - 1)])
-                            : pairs.energy;
-          terms[n] = hn::Add(terms[n], value);
-          if constexpr (TALLY == Tally::PerAtom) {
-            own[p][FORCE_ROWS + n] = hn::Add(own[p][FORCE_ROWS + n], value);
-            back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value);
-          }
-        }
-      }
-    }
-    if (!reacts) return;
-    UNROLLED (s, S::SIDES)
-      UNROLLED (r, ROWS) hn::Store(reaction[s][r], D(), theirs + r * WIDE<T> + s * S::W);
+    // Copies, since those of the other parts need no registers meanwhile.
+    V mine[ROWS], totals[TERMS];
+    UNROLLED (r, ROWS) mine[r] = own[part][r];
+    UNROLLED (n, TERMS) totals[n] = terms[n];
+    T *const side = wide + part % S::SIDES * S::W;
+    visit([&](std::size_t j, const Pairs<T> &pairs) FUSE_INLINED {
+      T *HWY_RESTRICT theirs = side + j * (ROWS * WIDE<T>);
+      V reaction[ROWS];
+      UNROLLED (r, ROWS) reaction[r] = reacts ? hn::Load(D(), theirs + r * WIDE<T>) : hn::Zero(D());
+      add_pairs(pairs, mine, reaction, totals);
+      if (reacts)
+        UNROLLED (r, ROWS) hn::Store(reaction[r], D(), theirs + r * WIDE<T>);
+    });
+    UNROLLED (r, ROWS) own[part][r] = mine[r];
+    if (TALLY != Tally::None)
+      UNROLLED (n, TERMS) terms[n] = totals[n];
   }
 };
 

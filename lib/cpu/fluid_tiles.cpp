@@ -63,22 +63,18 @@ HWY_NOINLINE void trim_to_reaches(const ForceInput<T> &in, int i, std::size_t wi
   const typename S::D d;
   const T *const per_reach = in.inputs + (width - 1) * CLUSTER;
   const auto limit = hn::Set(d, static_cast<T>(1.0 / (in.fluid->to_length * in.fluid->to_length)));
-  typename S::V own[S::PARTS];
-  UNROLLED (p, S::PARTS) own[p] = S::rows(per_reach + i * width * CLUSTER, p);
-
-  std::uint64_t kept = 0;
-  for (std::uint64_t live = batch.live; live; live &= live - 1) {
-    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
-    unsigned near = 0;
-    UNROLLED (p, S::PARTS) {
+  S::for_each_part([&](int p) FUSE_INLINED {
+    const auto own = S::rows(per_reach + i * width * CLUSTER, p);
+    std::uint64_t kept = 0;
+    for_each_bit(batch.live[p], [&](std::size_t t) FUSE_INLINED {
       const auto per =
-          hn::Min(own[p], S::columns(per_reach + batch.tiles[t].j * width * CLUSTER, p % S::SIDES));
+          hn::Min(own, S::columns(per_reach + batch.tiles[t].j * width * CLUSTER, p % S::SIDES));
       const auto distance_sq = hn::Load(d, batch.distance_sq[t] + p * S::W);
-      near |= S::bits_of(hn::Lt(hn::Mul(distance_sq, hn::Mul(per, per)), limit), p);
-    }
-    kept |= std::uint64_t{(near & batch.mask[t]) != 0} << t;
-  }
-  batch.live = kept;
+      const unsigned near = S::bits_of(hn::Lt(hn::Mul(distance_sq, hn::Mul(per, per)), limit), p);
+      kept |= std::uint64_t{(near & batch.mask[t]) != 0} << t;
+    });
+    batch.live[p] = kept;
+  });
 }
 
 template <class T, class Coeff, auto FORMULA, int INPUTS, int SUMS, unsigned TRAITS>
@@ -119,18 +115,21 @@ struct Pairing {
         const Tile *const listed = this->tiles;
         for (; run < end; start = run++->end) {
           const RowPositions<T> here(pos[i], in.tiles.shift[run->image]);
-          for (std::size_t t = start, last = run->end; t < last; t++)
-            add_tile(own, here, listed[t].j, listed[t].mask, t, sums);
+          S::for_each_part([&](int p) FUSE_INLINED {
+            for (std::size_t t = start, last = run->end; t < last; t++)
+              add_part(own, here, listed[t].j, listed[t].mask, t, p, sums);
+          });
         }
       } else {
         while (this->fill(i, run, end, start)) {
           if constexpr (is(FLUID_REACHING)) trim_to_reaches(in, i, INPUTS, batch);
           if constexpr (is(FLUID_NOISY)) draw_noise(in, i, INPUTS, batch);
           const Tile *const listed = batch.tiles;
-          for (std::uint64_t live = batch.live; live; live &= live - 1) {
-            const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
-            add_tile(own, this->moved[batch.image[t]], listed[t].j, batch.mask[t], t, sums);
-          }
+          S::for_each_part([&](int p) FUSE_INLINED {
+            for_each_bit(batch.live[p], [&](std::size_t t) FUSE_INLINED {
+              add_part(own, this->moved[batch.image[t]], listed[t].j, batch.mask[t], t, p, sums);
+            });
+          });
         }
       }
     }
@@ -146,18 +145,6 @@ struct Pairing {
     };
 
     // Unless the formula is cheap, `t` is the tile's place in the batch.
-    HWY_INLINE void add_tile(const Cluster &own, const RowPositions<T> &here, std::size_t j,
-                             unsigned mask, std::size_t t, Sums &sums) const
-    {
-      // Unrolling all variants would take minutes to compile.
-      if constexpr (S::PARTS == 2 && TALLY == Tally::None) {
-        UNROLLED (p, 2) add_part(own, here, j, mask, t, p, sums);
-      } else {
-        _Pragma("GCC unroll 1") for (int p = 0; p < S::PARTS; p++)
-            add_part(own, here, j, mask, t, p, sums);
-      }
-    }
-
     HWY_INLINE void add_part(const Cluster &own, const RowPositions<T> &here, std::size_t j,
                              unsigned mask, std::size_t t, int p, Sums &sums) const
     {

@@ -13,6 +13,7 @@
 #include <hwy/highway.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -227,6 +228,24 @@ template <class Struct, class Member> HWY_INLINE Struct as_struct(const Member *
                                 std::make_index_sequence<sizeof(Struct) / sizeof(Member)>());
 }
 
+// A bit for each lane.
+template <class Tag> HWY_INLINE unsigned mask_bits(Tag d, hn::Mask<Tag> mask)
+{
+  std::uint8_t bytes[8];
+  hn::StoreMaskBits(d, mask, bytes);
+  hwy::UnsignedFromSize<(hn::MaxLanes(Tag()) + 7) / 8> bits;
+  std::memcpy(&bits, bytes, sizeof bits);
+  return bits;
+}
+
+// For each set of W bits, a vector with all ones in those lanes.
+template <class Word, int W>
+alignas(64) constexpr auto LANE_MASKS = [] {
+  std::array<Word, (W << W)> all{};
+  for (int n = 0; n < W << W; n++) all[n] = -(n / W >> n % W & 1);
+  return all;
+}();
+
 // The 16 lanes of a tile fill PARTS vectors, row after row. A cluster's four values fill SIDES
 // vectors, repeated if a vector is longer; part p lines up with side p % SIDES.
 template <class T> struct TileShape {
@@ -255,52 +274,82 @@ template <class T> struct TileShape {
     return hn::ShiftRight<2>(hn::Iota(hn::RebindToSigned<D>(), part * W));
   }
 
+  // Each lane takes one of the four lanes of its own row.
+  template <class Tag, class Index>
+  static HWY_INLINE auto pick_in_rows(Tag d, hn::Vec<Tag> from, Index which)
+  {
+#if HWY_TARGET == HWY_AVX2
+    // Highway has only the permutation across all lanes, which takes twice as long.
+    if constexpr (W > CLUSTER)
+      return hn::BitCast(d, V{_mm256_permutevar_ps(hn::BitCast(D(), from).raw, which.raw)});
+#endif
+    return hn::TableLookupLanes(
+        from, hn::IndicesFromVec(d, hn::Or(hn::ShiftLeft<2>(lane_rows(0)), which)));
+  }
+
   template <class E> static HWY_INLINE auto rows(const E *four, int part)
   {
     const hn::Rebind<E, D> d;
     if constexpr (W <= CLUSTER)
       return hn::Set(d, four[part * W / CLUSTER]);
     else
-      return hn::TableLookupLanes(columns(four, 0), hn::IndicesFromVec(d, lane_rows(part)));
+      return pick_in_rows(d, columns(four, 0), lane_rows(part));
+  }
+
+  // A part of several rows is quicker with constant indexes. The others are too many to unroll.
+  template <class Visit> static HWY_INLINE void for_each_part(const Visit &visit)
+  {
+    if constexpr (W > CLUSTER) {
+      UNROLLED (p, PARTS) visit(p);
+    } else {
+      _Pragma("GCC unroll 1") for (int p = 0; p < PARTS; p++) visit(p);
+    }
+  }
+
+  static constexpr unsigned bits_of_part(unsigned tile_mask, int part)
+  {
+    return tile_mask >> (part * W) & ((1U << W) - 1);
   }
 
   static HWY_INLINE auto mask_of(unsigned tile_mask, int part)
   {
+#if HWY_TARGET == HWY_AVX3
     const std::uint64_t bits = tile_mask >> (part * W);
     std::uint8_t bytes[sizeof bits];
     std::memcpy(bytes, &bits, sizeof bits);
     return hn::LoadMaskBits(D(), bytes);
+#else
+    // With no mask registers, a load costs less than spreading the bits over the lanes.
+    const std::size_t bits = bits_of_part(tile_mask, part);
+    return hn::MaskFromVec(
+        hn::BitCast(D(), hn::Load(hn::RebindToSigned<D>(), &LANE_MASKS<Int<T>, W>[bits * W])));
+#endif
   }
 
   static HWY_INLINE unsigned bits_of(hn::Mask<D> mask, int part)
   {
-    std::uint8_t bytes[8] = {};
-    hn::StoreMaskBits(D(), mask, bytes);
-    std::uint16_t bits;
-    std::memcpy(&bits, bytes, sizeof bits);
-    return static_cast<unsigned>(bits) << (part * W);
+    return mask_bits(D(), mask) << (part * W);
   }
 };
 
-// Cluster i, moved to meet one image of its neighbors.
-template <class T> class RowPositions {
+// The rows of one part of a tile: cluster i, moved to meet one image of its neighbors.
+template <class T> class PartPositions {
   using S = TileShape<T>;
   using C = hn::Rebind<Coord<T>, typename S::D>;
-  hn::Vec<C> x[S::PARTS][3];
+  hn::Vec<C> x[3];
 
  public:
-  RowPositions() = default;
-  HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift)
+  PartPositions() = default;
+  HWY_INLINE PartPositions(const ClusterPos<T> &i, const Coord<T> *shift, int part)
   {
-    UNROLLED (p, S::PARTS)
-      UNROLLED (k, 3) x[p][k] = hn::Sub(S::rows(i.x[k], p), hn::Set(C(), shift[k]));
+    UNROLLED (k, 3) x[k] = hn::Sub(S::rows(i.x[k], part), hn::Set(C(), shift[k]));
   }
 
-  // Sets delta to x_i - x_j for one part of the tile, and returns its square.
+  // Sets delta to x_i - x_j, and returns its square.
   HWY_INLINE typename S::V separation(const ClusterPos<T> &j, int part, typename S::V *delta) const
   {
     UNROLLED (k, 3) {
-      const auto difference = hn::Sub(x[part][k], S::columns(j.x[k], part % S::SIDES));
+      const auto difference = hn::Sub(x[k], S::columns(j.x[k], part % S::SIDES));
       if constexpr (std::is_same_v<T, float>)
         delta[k] = hn::ConvertTo(typename S::D(), difference);
       else
@@ -308,6 +357,23 @@ template <class T> class RowPositions {
     }
     return hn::MulAdd(delta[2], delta[2],
                       hn::MulAdd(delta[1], delta[1], hn::Mul(delta[0], delta[0])));
+  }
+};
+
+// The same for all parts.
+template <class T> class RowPositions {
+  using S = TileShape<T>;
+  PartPositions<T> parts[S::PARTS];
+
+ public:
+  RowPositions() = default;
+  HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift)
+  {
+    UNROLLED (p, S::PARTS) parts[p] = {i, shift, p};
+  }
+  HWY_INLINE typename S::V separation(const ClusterPos<T> &j, int part, typename S::V *delta) const
+  {
+    return parts[part].separation(j, part, delta);
   }
 };
 
@@ -358,10 +424,9 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
     if constexpr (MODE == Lookup::Uniform) {
       UNROLLED (f, FIELDS) out[f] = same[f];
     } else if constexpr (MODE == Lookup::Few && S::W >= CLUSTER) {
-      const auto at =
-          hn::IndicesFromVec(D(), hn::Or(hn::ShiftLeft<2>(S::lane_rows(0)), S::columns(j.type, 0)));
       UNROLLED (f, FIELDS)
-        out[f].v = hn::TableLookupLanes(hn::Load(D(), &entries[f][part * S::W]), at);
+        out[f].v =
+            S::pick_in_rows(D(), hn::Load(D(), &entries[f][part * S::W]), S::columns(j.type, 0));
     } else {
       load_records<T, FIELDS>(
           [&](int lane) {

@@ -16,19 +16,19 @@ namespace fuse::cpu::HWY_NAMESPACE {
 
 template <class T> constexpr int PACKED_ROOM = (TileBatch<T>::ROOM + 1) * TILE;
 
-template <class T> HWY_INLINE unsigned bits_of_part(unsigned mask, int part)
-{
-  return mask >> (part * TileShape<T>::W) & ((1U << TileShape<T>::W) - 1);
-}
-
-// For each set of lanes: where each lane comes from when they are packed, or spread out again.
+// For each set of lanes: where each lane comes from when they are packed, or spread out again. It is
+// negative for a lane that gets nothing. The longer tables are in bytes, to leave room in L1.
 template <class T, bool PACKS>
 constexpr auto SOURCES = [] {
   constexpr int W = std::min(TileShape<T>::W, 8);
-  std::array<Int<T>, (W << W)> all{};
+  std::array<std::conditional_t<std::is_same_v<T, float>, std::int8_t, Int<T>>, (W << W)> all{};
+  for (auto &source : all) source = -W;
   for (int bits = 0; bits < 1 << W; bits++)
-    for (int lane = 0, before = 0; lane < W; before += bits >> lane++ & 1)
-      all[bits * W + (PACKS ? before : lane)] = PACKS ? lane : before;
+    for (int lane = 0, before = 0; lane < W; lane++)
+      if (bits >> lane & 1) {
+        all[bits * W + (PACKS ? before : lane)] = PACKS ? lane : before;
+        before++;
+      }
   return all;
 }();
 
@@ -48,9 +48,22 @@ HWY_INLINE auto move_lanes(typename TileShape<T>::V lanes, unsigned bits)
   return lanes;
 #else
   using S = TileShape<T>;
+  const IntTag<T> di;
+  const auto *const entries = &SOURCES<T, PACKS>[bits * S::W];
+  auto sources = hn::Zero(di);
+  if constexpr (std::is_same_v<T, float>)
+    sources = hn::PromoteTo(di, hn::LoadU(hn::Rebind<std::int8_t, IntTag<T>>(), entries));
+  else
+    sources = hn::LoadU(di, entries);
+  // AVX2 reads only the low bits of a float's index.
+  constexpr bool WRAPS = HWY_TARGET == HWY_AVX2 && std::is_same_v<T, float> && !HWY_IS_DEBUG_BUILD;
   lanes = hn::TableLookupLanes(
-      lanes, hn::SetTableIndices(typename S::D(), &SOURCES<T, PACKS>[bits * S::W]));
-  return PACKS ? lanes : hn::IfThenElseZero(S::mask_of(bits, 0), lanes);
+      lanes,
+      hn::IndicesFromVec(typename S::D(),
+                         WRAPS ? sources : hn::And(sources, hn::Set(di, S::W - 1))));
+  return PACKS
+      ? lanes
+      : hn::IfThenZeroElse(hn::RebindMask(typename S::D(), hn::Lt(sources, hn::Zero(di))), lanes);
 #endif
 }
 
@@ -69,20 +82,17 @@ template <class T> HWY_INLINE auto expand(const T *values, unsigned bits)
   return move_lanes<T, false>(hn::LoadU(typename TileShape<T>::D(), values), bits);
 }
 
-// Calls visit(t, part, bits, at) for each part of each live tile, whose pairs are packed from `at` on.
+// Calls visit(t, part, bits, at) for each live part of a tile, whose pairs are packed from `at` on.
 template <class T, class Visit>
 HWY_INLINE std::size_t for_each_part(const TileBatch<T> &batch, const Visit &visit)
 {
   std::size_t at = 0;
-  for (std::uint64_t live = batch.live; live; live &= live - 1) {
-    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
-    const unsigned mask = batch.mask[t];
-    UNROLLED (p, TileShape<T>::PARTS) {
-      const unsigned bits = bits_of_part<T>(mask, p);
+  UNROLLED (p, TileShape<T>::PARTS)
+    for_each_bit(batch.live[p], [&](std::size_t t) FUSE_INLINED {
+      const unsigned bits = TileShape<T>::bits_of_part(batch.mask[t], p);
       visit(t, p, bits, at);
       at += hwy::PopCount(bits);
-    }
-  }
+    });
   return at;
 }
 

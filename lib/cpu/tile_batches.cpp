@@ -73,18 +73,16 @@ double add_side(const ForceInput<T> &in, int i, TileBatch<T> &batch)
   const bool adds = Formula::SIDE == COULOMB && in.sides[VDW];
   const Tile *const tiles = batch.tiles;
   auto total = hn::Zero(d);
-  for (std::uint64_t live = batch.live; live; live &= live - 1) {
-    const std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live);
-    _Pragma("GCC unroll 2") for (int p = 0; p < S::PARTS; p++)
-    {
+  S::for_each_part([&](int p) FUSE_INLINED {
+    for_each_bit(batch.live[p], [&](std::size_t t) FUSE_INLINED {
       const auto term = side.at(batch, t, tiles[t].j, p);
       T *const fpair = batch.fpair[t] + p * S::W, *const energy = batch.energy[t] + p * S::W;
       hn::Store(adds ? hn::Add(hn::Load(d, fpair), term.fpair.v) : term.fpair.v, d, fpair);
-      if (!ENERGY) continue;
+      if (!ENERGY) return;
       hn::Store(adds ? hn::Add(hn::Load(d, energy), term.energy.v) : term.energy.v, d, energy);
       total = hn::Add(total, term.energy.v);
-    }
-  }
+    });
+  });
   return ENERGY ? hn::GetLane(hn::SumOfLanes(d, total)) : 0.0;
 }
 
@@ -101,62 +99,52 @@ template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
   using D = typename S::D;
   static constexpr bool HAS_LAST = !std::is_same_v<Last, NoTerms>;
 
-  struct Factors {
-    typename S::V fpair[S::PARTS];
-  };
-
   template <bool STORED>
-  HWY_INLINE Factors factors_of(const Last &last, std::size_t t, std::size_t j) const
+  HWY_INLINE void add_part(const Last &last, int p, bool reacts, ClusterSums<T, TALLY> &sums)
   {
-    Factors factors;
-    UNROLLED (p, S::PARTS) {
-      auto &fpair = factors.fpair[p];
-      if constexpr (STORED) fpair = hn::Load(D(), batch.fpair[t] + p * S::W);
+    const ClusterPos<T> *const all = pos;
+    const Tile *const listed = batch.tiles;
+    const auto factor_of = [&](std::size_t t, [[maybe_unused]] std::size_t j) FUSE_INLINED {
+      const auto stored = STORED ? hn::Load(D(), batch.fpair[t] + p * S::W) : hn::Zero(D());
       if constexpr (HAS_LAST) {
         const auto more = last.at(batch, t, j, p).fpair.v;
-        fpair = STORED ? hn::Add(fpair, more) : more;
+        return STORED ? hn::Add(stored, more) : more;
+      } else {
+        return stored;
       }
-    }
-    return factors;
+    };
+    const auto pairs_of = [&](std::size_t t, std::size_t j, typename S::V fpair) FUSE_INLINED {
+      Pairs<T> pairs;
+      this->moved[batch.image[t]].separation(all[j], p, pairs.delta);
+      pairs.fpair = fpair;
+      pairs.energy =
+          TALLY == Tally::PerAtom ? hn::Load(D(), batch.energy[t] + p * S::W) : hn::Zero(D());
+      return pairs;
+    };
+    // A formula is a long chain of dependent operations, so each tile's is started before the tile
+    // before it is added up.
+    sums.add_part(wide, p, reacts, [&](const auto &add) FUSE_INLINED {
+      const std::uint64_t live = batch.live[p];
+      std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live), j = listed[t].j;
+      auto ready = factor_of(t, j);
+      for_each_bit(live & (live - 1), [&](std::size_t next_t) FUSE_INLINED {
+        const std::size_t next_j = listed[next_t].j;
+        const auto next = factor_of(next_t, next_j);
+        add(j, pairs_of(t, j, ready));
+        ready = next;
+        t = next_t;
+        j = next_j;
+      });
+      add(j, pairs_of(t, j, ready));
+    });
   }
 
-  struct Finish {
-    const BatchedTiles &tiles;
-    const Factors &factors;
-    const ClusterPos<T> &j;
-    std::size_t t;
-    HWY_INLINE Pairs<T> operator()(int part) const
-    {
-      const TileBatch<T> &batch = tiles.batch;
-      Pairs<T> pairs;
-      tiles.moved[batch.image[t]].separation(j, part, pairs.delta);
-      pairs.fpair = factors.fpair[part];
-      pairs.energy =
-          TALLY == Tally::PerAtom ? hn::Load(D(), batch.energy[t] + part * S::W) : hn::Zero(D());
-      return pairs;
-    }
-  };
-
-  // A formula is a long chain of dependent operations, so each tile's is started before the tile
-  // before it is added up.
   template <bool STORED>
   HWY_INLINE void add_batch(const Last &last, bool reacts, ClusterSums<T, TALLY> &sums)
   {
-    T *const to = wide;
-    const ClusterPos<T> *const all = pos;
-    const Tile *const listed = batch.tiles;
-    std::size_t t = hwy::Num0BitsBelowLS1Bit_Nonzero64(batch.live), j = listed[t].j;
-    Factors ready = factors_of<STORED>(last, t, j);
-    for (std::uint64_t live = batch.live & (batch.live - 1); live; live &= live - 1) {
-      const std::size_t next_t = hwy::Num0BitsBelowLS1Bit_Nonzero64(live),
-                        next_j = listed[next_t].j;
-      const Factors next = factors_of<STORED>(last, next_t, next_j);
-      sums.add_tile(to, j, reacts, Finish{*this, ready, all[j], t});
-      ready = next;
-      t = next_t;
-      j = next_j;
-    }
-    sums.add_tile(to, j, reacts, Finish{*this, ready, all[j], t});
+    S::for_each_part([&](int p) FUSE_INLINED {
+      if (batch.live[p]) add_part<STORED>(last, p, reacts, sums);
+    });
   }
 
   T *const wide;

@@ -19,23 +19,38 @@ struct alignas(16) Four {
   std::int32_t of[CLUSTER];
 };
 
+// A value for each lane of a tile.
+struct alignas(64) Spread {
+  std::int32_t of[TILE];
+
+  HWY_INLINE void set_rows(const Four &four)
+  {
+    UNROLLED (p, S::PARTS) hn::Store(S::rows(four.of, p), Tags(), of + p * S::W);
+  }
+  HWY_INLINE auto part(int p) const { return hn::Load(Tags(), of + p * S::W); }
+};
+
 // The special neighbors of the four atoms of a cluster.
 class Partners {
  public:
   HWY_INLINE void load(const TileFilter &filter, int i)
   {
     const Links &links = *filter.links;
+    const auto links_of = [&](int cluster, int a) {
+      const int *index = filter.slots.index + cluster * CLUSTER;
+      return &links.atoms[index[index[a] < 0 ? 0 : a]];
+    };
     const AtomLinks *atoms[CLUSTER];
+    const int last = filter.slots.count / CLUSTER - 1;
     count = 0;
     UNROLLED (a, CLUSTER) {
-      const int *index = filter.slots.index + i * CLUSTER;
-      atoms[a] = &links.atoms[index[index[a] < 0 ? 0 : a]];
+      atoms[a] = links_of(i, a);
       count = std::max(count, atoms[a]->nspecial);
+      // They are in the host's order, so each would miss the cache twice.
+      __builtin_prefetch(&links_of(std::min(i + 2, last), a)->nspecial);
+      __builtin_prefetch(links.specials.data() + links_of(std::min(i + 1, last), a)->first_special);
     }
-    if (count > static_cast<int>(tags.size())) {
-      tags.resize(count);
-      levels.resize(count);
-    }
+    if (count > static_cast<int>(partners.size())) partners.resize(count);
     UNROLLED (a, CLUSTER) {
       const int64 *own = links.specials.data() + atoms[a]->first_special;
       const int64 self = atoms[a]->tag * 4;
@@ -43,8 +58,8 @@ class Partners {
       // An atom with fewer partners has itself, as a plain neighbor.
       for (int n = 0; n < count; n++) {
         const int64 entry = *(n < atoms[a]->nspecial ? own + n : &self);
-        tags[n].of[a] = static_cast<std::int32_t>(entry >> 2);
-        levels[n].of[a] = static_cast<std::int32_t>(entry & 3);
+        partners[n].tag.of[a] = static_cast<std::int32_t>(entry >> 2);
+        partners[n].level.of[a] = static_cast<std::int32_t>(entry & 3);
         low = std::min(low, entry >> 2);
         high = std::max(high, entry >> 2);
       }
@@ -52,11 +67,21 @@ class Partners {
       lowest.of[a] = static_cast<std::int32_t>(low + INT32_MIN);
       range.of[a] = static_cast<std::int32_t>(std::min<int64>(high - low, UINT32_MAX) + INT32_MIN);
     }
-    UNROLLED (p, S::PARTS) {
-      from[p] = S::rows(lowest.of, p);
-      span[p] = S::rows(range.of, p);
+  }
+
+  // Apart from load(), since a vector cannot be read straight after its lanes were written.
+  HWY_INLINE void spread()
+  {
+    from.set_rows(lowest);
+    span.set_rows(range);
+    for (int n = 0; n < count; n++) {
+      partners[n].tags.set_rows(partners[n].tag);
+      partners[n].levels.set_rows(partners[n].level);
     }
   }
+
+  // Then it costs less to compare all tags than to guess wrong whether that is needed.
+  bool are_few() const { return count <= 2; }
 
   // Partners have tags near an atom's own, so a range of tags rules out nearly every pair at once.
   // Comparing only the low 32 bits can only let more pairs through.
@@ -64,20 +89,26 @@ class Partners {
   {
     unsigned outside = 0;
     UNROLLED (p, S::PARTS)
-      outside |= bits(hn::Gt(hn::Sub(S::columns(theirs, p % S::SIDES), from[p]), span[p]), p);
+      outside |=
+          bits(hn::Gt(hn::Sub(S::columns(theirs, p % S::SIDES), from.part(p)), span.part(p)), p);
     return ~outside;
   }
 
   // Adds the lanes that have equal tags to the masks of their levels.
   HWY_INLINE void match(const std::int32_t *theirs, unsigned *masks) const
   {
+    hn::Vec<Tags> level[S::PARTS];
+    UNROLLED (p, S::PARTS) level[p] = hn::Zero(Tags());
+    for (const Partner *one = partners.data() + count; one-- > partners.data();)
+      UNROLLED (p, S::PARTS)
+        level[p] = hn::IfThenElse(hn::Eq(S::columns(theirs, p % S::SIDES), one->tags.part(p)),
+                                  one->levels.part(p), level[p]);
+    unsigned odd = 0, high = 0;
     UNROLLED (p, S::PARTS) {
-      auto level = hn::Zero(Tags());
-      for (int n = count - 1; n >= 0; n--)
-        level = hn::IfThenElse(hn::Eq(S::columns(theirs, p % S::SIDES), S::rows(tags[n].of, p)),
-                               S::rows(levels[n].of, p), level);
-      UNROLLED (n, 4) masks[n] |= bits(hn::Eq(level, hn::Set(Tags(), n)), p);
+      odd |= bits(hn::TestBit(level[p], hn::Set(Tags(), 1)), p);
+      high |= bits(hn::Gt(level[p], hn::Set(Tags(), 1)), p);
     }
+    UNROLLED (n, 4) masks[n] |= (n & 1 ? odd : ~odd) & (n & 2 ? high : ~high);
   }
 
  private:
@@ -86,10 +117,16 @@ class Partners {
     return S::bits_of(hn::RebindMask(S::D(), mask), part);
   }
 
+  // The nth of each atom.
+  struct Partner {
+    Spread tags, levels;
+    Four tag, level;
+  };
+
   int count = 0;
-  std::vector<Four> tags, levels;
+  std::vector<Partner> partners;
   Four lowest{}, range{};
-  hn::Vec<Tags> from[S::PARTS], span[S::PARTS];
+  Spread from{}, span{};
 };
 
 }    // namespace
@@ -102,37 +139,45 @@ void filter_block(const TileFilter &filter, const BlockList &in, int first, int 
   // A tile can have pairs of every level. Those of a run's levels 1 to 3 wait past the end.
   if (out.tiles.size() < 7 * listed + 4) out.tiles.resize(8 * listed + 4);
   const std::int32_t *const tags = filter.tags.data();
-  const bool has_rules = filter.links->has_rules;
-  const unsigned dropped = filter.links->rules.dropped_levels;
+  const bool has_rules = filter.links->has_rules, tags_decide = filter.tags_decide;
+  unsigned keeps[4];
+  UNROLLED (n, 4) keeps[n] = (filter.links->rules.dropped_levels >> n & 1) - 1;
+  // The compiler would make branches of what it knows, and they are hard to predict.
+  asm("" : "+m"(keeps));
 
-  Partners partners;
+  // One cluster's are fetched while the one before is at work.
+  Partners both[2];
+  both[first % 2].load(filter, first);
   const Tile *tile = in.tiles.data();
   Tile *next = out.tiles.data();
   std::uint32_t run = 0;
   for (int i = first; i < last; i++) {
-    partners.load(filter, i);
+    Partners &partners = both[i % 2];
+    partners.spread();
+    if (i + 1 < last) both[(i + 1) % 2].load(filter, i + 1);
+    const bool tests_all = has_rules || (tags_decide && partners.are_few());
     for (; run < in.run_end[i - first]; run++) {
-      Run kind = in.runs[run];
+      const Run kind = in.runs[run];
       Tile *starts[4] = {next}, *ends[4] = {next};
       UNROLLED (n, 3) starts[n + 1] = ends[n + 1] = out.tiles.data() + (4 + n) * listed + n + 1;
       for (const Tile *const end = in.tiles.data() + kind.end; tile < end; tile++) {
         const std::int32_t *theirs = tags + std::size_t{tile->j} * CLUSTER;
-        unsigned unsure = has_rules ? tile->mask : partners.suspects(theirs) & tile->mask;
+        unsigned unsure = tests_all ? tile->mask : partners.suspects(theirs) & tile->mask;
         if (!unsure) {
           *ends[0]++ = *tile;
           continue;
         }
         unsigned masks[4] = {tile->mask & ~unsure};
-        if (filter.tags_decide) partners.match(theirs, masks);
-        for (; unsure && !filter.tags_decide; unsure &= unsure - 1) {
+        if (tags_decide) partners.match(theirs, masks);
+        for (; unsure && !tags_decide; unsure &= unsure - 1) {
           const int lane = static_cast<int>(hwy::Num0BitsBelowLS1Bit_Nonzero32(unsure));
           const int found =
               filter.level(i * CLUSTER + lane / CLUSTER,
                            static_cast<int>(tile->j) * CLUSTER + lane % CLUSTER, kind.image);
-          if (found != FUSE_PAIR_DROPPED) masks[found] |= 1U << lane;
+          UNROLLED (n, 4) masks[n] |= unsigned{found == n} << lane;
         }
         UNROLLED (n, 4) {
-          const unsigned kept = dropped >> n & 1 ? 0 : masks[n] & tile->mask;
+          const unsigned kept = keeps[n] & masks[n] & tile->mask;
           *ends[n] = {tile->j, static_cast<std::uint16_t>(kept)};
           ends[n] += kept != 0;
         }
@@ -140,9 +185,9 @@ void filter_block(const TileFilter &filter, const BlockList &in, int first, int 
       UNROLLED (n, 4) {
         if (ends[n] == starts[n]) continue;
         next = n ? std::copy(starts[n], ends[n], next) : ends[0];
-        kind.level = n;
-        kind.end = static_cast<std::uint32_t>(next - out.tiles.data());
-        out.runs.push_back(kind);
+        Run &made = out.runs.emplace_back(in.runs[run]);
+        made.level = n;
+        made.end = static_cast<std::uint32_t>(next - out.tiles.data());
       }
     }
     out.run_end[i - first] = static_cast<std::uint32_t>(out.runs.size());

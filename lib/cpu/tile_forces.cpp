@@ -19,99 +19,104 @@ template <class T, Lookup MODE, Tally TALLY> class DirectTiles {
   static constexpr int FIELDS = 1 + sizeof(Coeff) / sizeof(Lanes<T>);
   using Table = TypeLookup<T, FIELDS, MODE>;
 
-  // What all tiles of a run share.
-  struct Context {
-    RowPositions<T> here;
-    V to_rsq, weight;
-    const Table &table;
-    const ClusterPos<T> *pos;
-    T *wide;
-    bool ghost;
+  // A tile as one word, which takes one store.
+  struct Word {
+    std::uint64_t bits;
   };
-
-  template <bool PLAIN>
-  static HWY_INLINE Pairs<T> interact(const Context &run, const Tile &tile, int part)
+  static HWY_INLINE Tile tile_of(Tile entry) { return entry; }
+  static HWY_INLINE Tile tile_of(Word entry)
   {
-    Pairs<T> pairs;
-    const V distance_sq = run.here.separation(run.pos[tile.j], part, pairs.delta);
-    Lanes<T> fields[FIELDS];
-    run.table.fetch(run.pos[tile.j], part, fields);
-    const auto active = hn::And(S::mask_of(tile.mask, part), hn::Lt(distance_sq, fields[0].v));
-    const V rsq = std::is_same_v<T, float> ? hn::Mul(distance_sq, run.to_rsq) : distance_sq;
-    const auto term = Formulas<Lanes<T>>::lj_cut({rsq}, as_struct<Coeff>(fields + 1));
-    pairs.fpair =
-        hn::IfThenElseZero(active, PLAIN ? term.fpair.v : hn::Mul(term.fpair.v, run.weight));
-    pairs.energy =
-        hn::IfThenElseZero(active, PLAIN ? term.energy.v : hn::Mul(term.energy.v, run.weight));
-    return pairs;
+    return {static_cast<std::uint32_t>(entry.bits), static_cast<std::uint16_t>(entry.bits >> 32)};
   }
 
-  struct Finished {
-    const Pairs<T> &pairs;
-    HWY_INLINE Pairs<T> operator()(int) const { return pairs; }
-  };
-  template <bool PLAIN> struct OnDemand {
-    const Context &run;
-    const Tile tile;
-    HWY_INLINE Pairs<T> operator()(int part) const { return interact<PLAIN>(run, tile, part); }
-  };
-
-  // PLAIN runs have full weight and owned neighbors. They are nearly all. A run is never empty.
-  template <bool PLAIN>
-  static HWY_INLINE void add_run(const Context &run, const Tile *tile, const Tile *end,
-                                 ClusterSums<T, TALLY> &sums)
+  // PLAIN runs have full weight and owned neighbors. They are nearly all. There is at least one entry.
+  template <bool PLAIN, class Entry>
+  HWY_INLINE void add_part(int i, const Run run, int part, const Entry *entry, const Entry *end,
+                           ClusterSums<T, TALLY> &sums)
   {
-    const bool reacts = PLAIN || !run.ghost;
-    if constexpr (S::PARTS == 1 && TALLY != Tally::PerAtom) {
-      // A tile is one long chain of dependent operations, longer than a core looks ahead, so
-      // the next one is started before this one is added up.
-      Pairs<T> ready = interact<PLAIN>(run, tile[0], 0);
-      for (; tile + 1 < end; tile++) {
-        const Pairs<T> next = interact<PLAIN>(run, tile[1], 0);
-        sums.add_tile(run.wide, tile->j, reacts, Finished{ready});
-        ready = next;
+    const ClusterPos<T> *const pos = in.tiles.pos;
+    const PartPositions<T> here(pos[i], in.tiles.shift[run.image], part);
+    const V weight = Lanes<T>::all(in.weights[VDW][run.level]).v, unit = unit_sq;
+    const auto interact = [&](const Tile one) FUSE_INLINED {
+      Pairs<T> pairs;
+      const V distance_sq = here.separation(pos[one.j], part, pairs.delta);
+      Lanes<T> fields[FIELDS];
+      table.fetch(pos[one.j], part, fields);
+      const auto active = hn::And(S::mask_of(one.mask, part), hn::Lt(distance_sq, fields[0].v));
+      // With no inverse distance there is no force.
+      const V inv2 = hn::IfThenElseZero(active, hn::Div(unit, distance_sq));
+      const auto term = Formulas<Lanes<T>>::lj_cut_by_inverse({inv2}, as_struct<Coeff>(fields + 1));
+      pairs.fpair = PLAIN ? term.fpair.v : hn::Mul(term.fpair.v, weight);
+      pairs.energy =
+          hn::IfThenElseZero(active, PLAIN ? term.energy.v : hn::Mul(term.energy.v, weight));
+      return pairs;
+    };
+    sums.add_part(wide, part, PLAIN || !run.ghost, [&](const auto &add) FUSE_INLINED {
+      if constexpr (S::PARTS == 1 && TALLY != Tally::PerAtom) {
+        // A tile is one long chain of dependent operations, longer than a core looks ahead, so
+        // where there are registers for it, the next one is started before this one is added up.
+        Pairs<T> ready = interact(tile_of(*entry));
+        for (; entry + 1 < end; entry++) {
+          const Pairs<T> next = interact(tile_of(entry[1]));
+          add(tile_of(*entry).j, ready);
+          ready = next;
+        }
+        add(tile_of(*entry).j, ready);
+      } else {
+        for (; entry < end; entry++) add(tile_of(*entry).j, interact(tile_of(*entry)));
       }
-      sums.add_tile(run.wide, tile->j, reacts, Finished{ready});
-    } else {
-      for (; tile < end; tile++)
-        sums.add_tile(run.wide, tile->j, reacts, OnDemand<PLAIN>{run, *tile});
+    });
+  }
+
+  // Where a tile takes several vectors, a fifth to a half of those have no listed pair. So each part
+  // gets a list of its own, which the integer units make while the vector units are busy.
+  template <bool PLAIN>
+  HWY_INLINE void add_run(int i, const Run run, const Tile *tile, ClusterSums<T, TALLY> &sums)
+  {
+    const Tile *const end = tiles + run.end;
+    if constexpr (S::PARTS == 1) return add_part<PLAIN>(i, run, 0, tile, end, sums);
+    constexpr int ROOM = 64;
+    Word lists[S::PARTS][ROOM], *ends[S::PARTS];
+    while (tile < end) {
+      const Tile *const stop = tile + std::min<std::ptrdiff_t>(ROOM, end - tile);
+      UNROLLED (p, S::PARTS) ends[p] = lists[p];
+      for (; tile < stop; tile++) {
+        const Tile one = *tile;
+        UNROLLED (p, S::PARTS) {
+          *ends[p] = {std::uint64_t{one.mask} << 32 | one.j};
+          ends[p] += S::bits_of_part(one.mask, p) != 0;
+        }
+      }
+      S::for_each_part([&](int p) FUSE_INLINED {
+        if (ends[p] != lists[p]) add_part<PLAIN>(i, run, p, lists[p], ends[p], sums);
+      });
     }
   }
 
   const ForceInput<T> &in;
   const Tile *const tiles;
   T *const wide;
-  const V to_rsq;
+  const V unit_sq;    // the formula's unit of length, in that of the positions
   Table table;
 
  public:
   static constexpr bool KEEPS_ENERGY = false;
 
   HWY_INLINE DirectTiles(const ForceInput<T> &in, const BlockList &list, T *wide) :
-      in(in), tiles(list.tiles.data()), wide(wide), to_rsq(Lanes<T>::all(in.scales.to_rsq()).v),
-      table(*in.tiles.table)
+      in(in), tiles(list.tiles.data()), wide(wide),
+      unit_sq(Lanes<T>::all(1.0 / in.scales.to_rsq()).v), table(*in.tiles.table)
   {
   }
 
   HWY_INLINE void add(int i, const Run *run, const Run *end, std::uint32_t start,
                       ClusterSums<T, TALLY> &sums)
   {
-    const ClusterPos<T> &cluster = in.tiles.pos[i];
-    table.start_cluster(cluster);
-    for (; run < end; start = run++->end) {
-      const T weight = in.weights[VDW][run->level];
-      const Context context{{cluster, in.tiles.shift[run->image]},
-                            to_rsq,
-                            Lanes<T>::all(weight).v,
-                            table,
-                            in.tiles.pos,
-                            wide,
-                            run->ghost};
+    table.start_cluster(in.tiles.pos[i]);
+    for (; run < end; start = run++->end)
       if (HWY_LIKELY(!run->level && !run->ghost))
-        add_run<true>(context, tiles + start, tiles + run->end, sums);
-      else if (weight != 0)
-        add_run<false>(context, tiles + start, tiles + run->end, sums);
-    }
+        add_run<true>(i, *run, tiles + start, sums);
+      else if (in.weights[VDW][run->level] != 0)
+        add_run<false>(i, *run, tiles + start, sums);
   }
 };
 

@@ -1,21 +1,16 @@
 // Terms of three atoms, with the angle theta at the second.
 
-// An energy, and its derivative by the cosine of an angle.
-typedef struct {
-  real value, slope;
-} OfCosine;
-
 FORMULA real clamp_cosine(real cosine)
 {
   return choose(cosine > REAL(1.0), REAL(1.0), choose(cosine < REAL(-1.0), REAL(-1.0), cosine));
 }
 
 // As in LAMMPS, the sine that divides the slope stops at 0.001.
-FORMULA OfCosine harmonic_in_angle(real cosine, real k, real rest)
+FORMULA Sloped harmonic_in_angle(real cosine, real k, real rest)
 {
   const real off = acos(cosine) - rest;
   const real sine = sqrt(fmax(REAL(1.0) - cosine * cosine, REAL(1e-6)));
-  const OfCosine energy = {k * off * off, REAL(-2.0) * k * off / sine};
+  const Sloped energy = {k * off * off, REAL(-2.0) * k * off / sine};
   return energy;
 }
 
@@ -32,7 +27,7 @@ FORMULA Bend bend_of(const Group *g)
   return bend;
 }
 
-FORMULA GroupTerm bend_term(const Group *g, const Bend *bend, OfCosine energy)
+FORMULA GroupTerm bend_term(const Group *g, const Bend *bend, Sloped energy)
 {
   GroupTerm term = no_term();
   UNROLLED (arm, 2) {
@@ -75,6 +70,6 @@ typedef struct {
 FORMULA GroupTerm angle_cosine(const Group *g, angle_cosine_coeff c)
 {
   const Bend bend = bend_of(g);
-  const OfCosine energy = {c.k * (REAL(1.0) + bend.cosine), c.k};
+  const Sloped energy = {c.k * (REAL(1.0) + bend.cosine), c.k};
   return bend_term(g, &bend, energy);
 }

@@ -15,16 +15,13 @@ FORMULA Place place_on_curve(real steps, real last)
   return place;
 }
 
-typedef struct {
-  real value, slope;    // for a whole step
-} OnCurve;
-
-CURVE_FORMULA OnCurve on_curve(Curves curves, real first_knot, Place place)
+// The slope is for a whole step.
+CURVE_FORMULA Sloped on_curve(Curves curves, real first_knot, Place place)
 {
   real c[4];
   load_knot(curves, first_knot, place.step, c);
   const real p = place.within;
-  OnCurve found;
+  Sloped found;
   found.value = ((c[3] * p + c[2]) * p + c[1]) * p + c[0];
   found.slope = (REAL(3.0) * c[3] * p + REAL(2.0) * c[2]) * p + c[1];
   return found;

@@ -28,7 +28,7 @@ CURVE_FORMULA PairTerm eam(real rsq, real slope_i, real slope_j, bool alike, eam
 {
   const real inv = rsqrt(rsq);
   const Place place = place_on_curve(rsq * inv * c.per_step, c.last);
-  const OnCurve product = on_curve(curves, c.product, place);
+  const Sloped product = on_curve(curves, c.product, place);
   real rise = slope_i * on_curve(curves, c.at_i, place).slope + product.slope * inv;
   if (!alike) rise = rise + slope_j * on_curve(curves, c.at_j, place).slope;
   const real energy = product.value * inv;
@@ -45,7 +45,7 @@ typedef struct {
 // `c` is that of the atom's type with itself. Past the table, F goes on as a line.
 CURVE_FORMULA Embedding eam_embedding(real density, eam_coeff c, Curves curves)
 {
-  const OnCurve f =
+  const Sloped f =
       on_curve(curves, c.embedding, place_on_curve(density * c.per_density, c.last_density));
   Embedding found;
   found.slope = f.slope * c.per_density;

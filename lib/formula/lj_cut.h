@@ -6,12 +6,18 @@ typedef struct {
   real repel, attract, shift;
 } lj_cut_coeff;
 
-FORMULA PairTerm lj_cut(real rsq, lj_cut_coeff c)
+// `inv2` is 1 / r^2.
+FORMULA PairTerm lj_cut_by_inverse(real inv2, lj_cut_coeff c)
 {
-  const real inv2 = REAL(1.0) / rsq;
-  const real inv6 = inv2 * inv2 * inv2;
+  // In this order, the force has its shortest chain of dependent operations.
+  const real inv4 = inv2 * inv2, inv6 = inv4 * inv2;
   PairTerm term;
-  term.fpair = (c.repel * inv6 - c.attract) * (inv6 * inv2);
+  term.fpair = (c.repel * inv2 * inv4 - c.attract) * (inv4 * inv4);
   term.energy = (REAL(0.5) * c.repel * inv6 - c.attract) * inv6 * REAL(1.0 / 6.0) - c.shift;
   return term;
+}
+
+FORMULA PairTerm lj_cut(real rsq, lj_cut_coeff c)
+{
+  return lj_cut_by_inverse(REAL(1.0) / rsq, c);
 }

@@ -1,5 +1,10 @@
 #define FUSE_PI 3.14159265358979323846
 
+// A function's value, and its derivative.
+typedef struct {
+  real value, slope;
+} Sloped;
+
 // What a two-body formula returns: fpair = -(dE/dr)/r, and the pair's whole energy E.
 typedef struct {
   real fpair, energy;

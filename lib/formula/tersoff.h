@@ -12,10 +12,6 @@ typedef struct {
   real middle, per_width, rate, m, gain, height, widthsq, rest;
 } tersoff_triple;
 
-typedef struct {
-  real value, slope;
-} Sloped;
-
 // Half a wave of a sine, from 1 to 0.
 FORMULA Sloped tersoff_fade(real r, real middle, real per_width)
 {

@@ -75,7 +75,7 @@ FORMULA Bend twist_cosine(const Twist *t, real least)
   return bend;
 }
 
-FORMULA GroupTerm twist_term(const Twist *t, const Bend *bend, OfCosine energy)
+FORMULA GroupTerm twist_term(const Twist *t, const Bend *bend, Sloped energy)
 {
   GroupTerm term = no_term();
   UNROLLED (arm, 2) {
@@ -98,7 +98,7 @@ FORMULA GroupTerm torsion_powers(const Group *g, torsion_powers_coeff c)
 {
   const Twist t = twist_of(g);
   const Bend bend = twist_cosine(&t, REAL(1e-6));
-  OfCosine energy = {c.a[6], REAL(0.0)};
+  Sloped energy = {c.a[6], REAL(0.0)};
   UNROLLED (n, 6) {
     energy.slope = energy.slope * bend.cosine + energy.value;
     energy.value = energy.value * bend.cosine + c.a[5 - n];
