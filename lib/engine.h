@@ -96,6 +96,7 @@ class Engine : public Executor {
   virtual void set_potential(const Potential &potential) = 0;
   // Of all atoms, in the host's order. They stand until the next arrange().
   virtual void set_charges(const double *charges) = 0;
+  // The caller keeps them as they are, until its next call of this or of arrange().
   virtual void set_terms(const std::vector<TermSet> &sets) = 0;
   // The troubles since the last call. A device waits for them, and keeps only some of very many.
   virtual std::vector<Trouble> take_troubles() = 0;
@@ -111,6 +112,8 @@ class Engine : public Executor {
   // Takes atoms from the host, sorts them and builds the lists.
   virtual void arrange(const HostAtoms &atoms, const Frame &frame, Links links,
                        Precision precision) = 0;
+  // Gives up the links that it has kept, whose memory can serve the next arrange().
+  virtual Links take_links() { return {}; }
   // Lets the engine move the arranged atoms: makes room for velocities, masses, groups and
   // `columns` more rows, which then follow the atoms through a sort. See Columns::images.
   virtual void take_charge(int columns, int images) = 0;

@@ -18,6 +18,7 @@ using Vec3 = std::array<double, 3>;
 #include "space/frame.h"
 #include "space/pair_filter.h"
 #include "space/rows.h"
+#include "space/shares.h"
 #undef GLOBAL
 #undef SHARED
 

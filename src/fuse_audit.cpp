@@ -144,12 +144,25 @@ bool LAMMPS_NS::fuse_is_passive(const Fix *fix)
   return PASSIVE.has(fuse_class_name(*fix));
 }
 
+bool LAMMPS_NS::fuse_changes_population(const Fix *fix)
+{
+  static const FuseWords BOTH("FixDeposit FixEvaporate");
+  return BOTH.has(fuse_class_name(*fix));
+}
+
 bool LAMMPS_NS::fuse_can_be_synced(const Fix *fix, LAMMPS *lmp)
 {
   static const FuseWords AUDITED(
-      "FixDrag FixEfield FixHeat FixIndent FixLineForce FixNVENoforce FixNVTSllod FixPlaneForce "
-      "FixRecenter FixSpring FixSpringRG FixStoreForce FixTempCSLD FixTempCSVR FixWallHarmonic "
+      "FixDeposit FixDrag FixEfield FixEHEX FixEvaporate FixHeat FixIndent FixLineForce "
+      "FixNVENoforce FixNVTSllod FixOneWay FixPlaneForce FixRecenter FixSpring FixSpringRG "
+      "FixStoreForce FixTempCSLD FixTempCSVR FixThermalConductivity FixViscosity FixWallHarmonic "
       "FixWallLJ1043 FixWallMorse FixWallRegion");
+  // In molecules, these would change the topology, or read the ghosts of a constraint.
+  if (fuse_changes_population(fix) && lmp->atom->molecular != Atom::ATOMIC) return false;
+  if (fuse_class_name(*fix) == "FixEHEX" &&
+      !(lmp->modify->get_fix_by_style("^shake").empty() &&
+        lmp->modify->get_fix_by_style("^rattle").empty()))
+    return false;
   using namespace FixConst;
   const bool hooks_are_served = !(lmp->modify->get_fix_mask(const_cast<Fix *>(fix)) &
                                   (PRE_NEIGHBOR | POST_NEIGHBOR | PRE_FORCE | PRE_REVERSE));

@@ -51,8 +51,10 @@ int fuse_lists_in_use(const FuseSession &session, const LAMMPS *lmp);
 bool fuse_has_stages(const Fix *fix);
 // Whether a fix only holds values, in the host's order, and never acts.
 bool fuse_is_passive(const Fix *fix);
-// Whether a fix changes nothing of the atoms but the owned ones' positions, velocities and forces,
-// and uses no ghosts and no lists.
+// Whether a fix does nothing but add or delete atoms, at rebuilds that it asks for.
+bool fuse_changes_population(const Fix *fix);
+// Whether a fix is one of those, or changes nothing of the atoms but the owned ones' positions,
+// velocities and forces, and uses no ghosts and no lists.
 bool fuse_can_be_synced(const Fix *fix, LAMMPS *lmp);
 
 // With `strict yes`, stops if the session lists an obstacle.

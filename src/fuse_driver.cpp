@@ -135,6 +135,8 @@ bool FuseDriver::stock_sums_x_times_f(LAMMPS *lmp)
 
 void FuseDriver::end_setup()
 {
+  // Most runs do not fetch again.
+  buffer = std::vector<double>();
   if (!std::exchange(starts_as_stock, false)) return;
   declare_virial();
   if (leader == this) follow_host(Precision::Double);

@@ -227,8 +227,10 @@ void FuseHooks::call(int hook)
 
 bool FuseHooks::needs_host_rebuild() const
 {
-  return std::any_of(actors.begin(), actors.end(), [](const Actor &actor) {
-    return actor.hooks & PRE_EXCHANGE && (!actor.stages || actor.stages->flips_box());
+  return std::any_of(actors.begin(), actors.end(), [this](const Actor &actor) {
+    if (!(actor.hooks & PRE_EXCHANGE)) return false;
+    if (actor.stages) return actor.stages->flips_box();
+    return !fuse_changes_population(actor.fix) || actor.fix->next_reneighbor == update->ntimestep;
   });
 }
 

@@ -126,13 +126,14 @@ bool LAMMPS_NS::fuse_has_links(const LAMMPS *lmp)
   return lmp->neighbor->nex_group || lmp->neighbor->nex_mol || lmp->atom->molecular != Atom::ATOMIC;
 }
 
-fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count, bool with_charges)
+fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count, bool with_charges,
+                                  fuse::Links earlier)
 {
   const Atom *atom = lmp->atom;
   const Neighbor *neighbor = lmp->neighbor;
-  fuse::Links links;
+  fuse::Links links{std::move(earlier.atoms), std::move(earlier.specials)};
+  links.specials.clear();
   links.has_rules = neighbor->nex_group || neighbor->nex_mol;
-  if (!fuse_has_links(lmp)) return links;
   if (neighbor->nex_group > 32 || neighbor->nex_mol > 32)
     throw std::runtime_error("over 32 neighbor exclusion rules of one kind");
 

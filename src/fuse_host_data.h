@@ -34,8 +34,8 @@ double fuse_charge_unit(const LAMMPS *lmp);
 bool fuse_all_finite(const double *values, std::size_t count);
 
 bool fuse_has_links(const LAMMPS *lmp);
-// Special neighbors and exclusion rules of the first `count` atoms.
-fuse::Links fuse_links(const LAMMPS *lmp, int count, bool with_charges);
+// Special neighbors and exclusion rules of the first `count` atoms, in the memory of `earlier` ones.
+fuse::Links fuse_links(const LAMMPS *lmp, int count, bool with_charges, fuse::Links earlier);
 
 // The bin size for LAMMPS's own sorting of atoms. Left to itself, LAMMPS fills even an empty box
 // with bins of half the cutoff.

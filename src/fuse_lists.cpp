@@ -149,7 +149,7 @@ void FuseLists::load(const double *x, Precision wanted)
 
   fuse::Links links;
   if (reach > 0.0 && fuse_has_links(lmp)) {
-    links = fuse_links(lmp, has_halo() ? nlocal : count, charged);
+    links = fuse_links(lmp, has_halo() ? nlocal : count, charged, engine.take_links());
     if (has_halo()) halo.extend(links.atoms);
     // A ghost's special neighbors stay on its own rank.
     for (std::size_t i = nlocal; i < links.atoms.size(); i++)

@@ -180,11 +180,10 @@ void FuseMirror::restore_ghosts()
   if (!ghosts_match_lists) {
     Neighbor *neighbor = lmp->neighbor;
     const auto counters = std::tuple(neighbor->ago, neighbor->ncalls, neighbor->lastcall);
-    const std::vector<double> now(fuse_flat(atom->x),
-                                  fuse_flat(atom->x) + 3 * static_cast<std::size_t>(atom->nlocal));
     const Box box = current_box();
-    const std::vector<double> then = driver.lists().positions_then();
-    std::copy_n(then.begin(), now.size(), fuse_flat(atom->x));
+    std::vector<double> other = driver.lists().positions_then();
+    other.resize(3 * static_cast<std::size_t>(atom->nlocal));
+    std::swap_ranges(other.begin(), other.end(), fuse_flat(atom->x));
     if (domain->box_change) {
       set_box(box_of_lists);
       lmp->comm->setup();
@@ -200,7 +199,7 @@ void FuseMirror::restore_ghosts()
     neighbor->build(1);
 
     std::tie(neighbor->ago, neighbor->ncalls, neighbor->lastcall) = counters;
-    std::copy(now.begin(), now.end(), fuse_flat(atom->x));
+    std::copy(other.begin(), other.end(), fuse_flat(atom->x));
     if (domain->box_change) set_box(box);
     driver.lists().adopt_neighboring();
     ghosts_match_lists = true;

@@ -7,6 +7,7 @@
 #include "fix_ave_atom.h"
 #include "fix_ave_chunk.h"
 #include "fix_ave_correlate.h"
+#include "fix_ave_grid.h"
 #include "fix_ave_histo.h"
 #include "fix_ave_time.h"
 #include "fix_halt.h"
@@ -172,7 +173,7 @@ FuseNeeds LAMMPS_NS::fuse_needs_of_thermo(LAMMPS *lmp)
 bool LAMMPS_NS::fuse_is_reader(const Fix *fix)
 {
   static const FuseWords READERS(
-      "FixAveAtom FixAveChunk FixAveCorrelate FixAveHisto FixAveHistoWeight "
+      "FixAveAtom FixAveChunk FixAveCorrelate FixAveGrid FixAveHisto FixAveHistoWeight "
       "FixAveTime FixHalt FixPrint FixStoreState FixVector");
   const std::string name = fuse_class_name(*fix);
   // Stages take the time step as they are queued. Only constraints keep it for a whole run.
@@ -199,8 +200,8 @@ bool LAMMPS_NS::fuse_reader_is_due(const Fix *fix, LAMMPS *lmp)
 {
   const bigint step = lmp->update->ntimestep;
   if (const auto *print = dynamic_cast<const FixPrint *>(fix)) return print->next_print == step;
-  return !is_off_schedule<FixAveTime, FixAveAtom, FixAveChunk, FixAveCorrelate, FixAveHisto>(fix,
-                                                                                             step);
+  return !is_off_schedule<FixAveTime, FixAveAtom, FixAveChunk, FixAveCorrelate, FixAveGrid,
+                          FixAveHisto>(fix, step);
 }
 
 bool LAMMPS_NS::fuse_output_needs_ghosts(LAMMPS *lmp)

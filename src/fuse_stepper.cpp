@@ -219,6 +219,7 @@ void FuseStepper::reneighbor()
   queue.planner.end_for_host();
   queue.forget_sums();
   if (driver) mirror->to_host(FuseMirror::ALL & ~fuse::USES_F);
+  const bigint population = atom->natoms;
   reneighbor_on_host();
   if (!driver) return;
   mirror->note_rebuild();
@@ -229,6 +230,8 @@ void FuseStepper::reneighbor()
     return leave_engine(why);
   }
   mirror->load(queue.columns);
+  // A new atom can be anywhere.
+  if (atom->natoms > population) driver->check_overlaps();
   queue.planner.set_precision(driver->step_precision());
   timer->stamp(Timer::NEIGH);
 }

@@ -2,12 +2,10 @@
 
 #include "fmt/format.h"
 
-std::string crystal(const std::string &lattice, int types, const std::string &region,
-                    const std::string &before)
+std::string crystal(const std::string &lattice, int types, const std::string &region)
 {
   return fmt::format(R"(
     units metal
-    {3}
     lattice {0} origin 0.1 0.1 0.1
     region box {2}
     create_box {1} box
@@ -21,7 +19,7 @@ std::string crystal(const std::string &lattice, int types, const std::string &re
     neigh_modify every 1 delay 0 check yes
     timestep 0.002
   )",
-                     lattice, types, region, before);
+                     lattice, types, region);
 }
 
 std::string potential_file(const std::string &name)

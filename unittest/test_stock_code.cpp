@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <cstring>
 #include <sstream>
 
 using testing::HasSubstr;
@@ -67,6 +68,8 @@ TEST_P(StockCode, ReadersOfAtomsKeepARunResident)
         "fix out all ave/histo 2 3 10 -3 3 8 vx mode vector file FILE",
         "variable far equal xcm(all,x)+vcm(all,y)\nfix out all print 7 '${far} $(fmax) "
         "$(bound(all,xmax))' file FILE screen no",
+        "fix mean all ave/grid 2 3 10 3 2 4 vx fy density/mass\ndump out all grid 10 FILE "
+        "f_mean:grid:data[*]",
         "fix old all store/state 5 xu vx\ndump out all custom 10 FILE id f_old[*]\ndump_modify out "
         "sort id"})
     expect_same_file(GetParam(),
@@ -142,9 +145,43 @@ TEST_P(StockCode, AtomsComeAndGo)
       compute_modify move_temp dynamic/dof yes
       compute_modify thermo_temp dynamic/dof yes
       fix it all )" + fix + "\nrun 20"),
-                          GetParam(), "host"));
+                          GetParam(), strchr("de", fix[0]) ? "synced" : "host"));
     both.expect_same();
   }
+}
+
+TEST_P(StockCode, AtomsCanBeDepositedOnOthersAndIntoAnEmptyBox)
+{
+  Twins both(GetParam());
+  // All land within a thousandth of a diameter, where float would overflow.
+  EXPECT_TRUE(ran_fused(both.run(R"(
+    region box block 0 12 0 12 0 12
+    region spot block 3 3.001 3 3.001 3 3.001
+    create_box 1 box
+    mass 1 1
+    pair_style lj/cut 2.5
+    pair_coeff 1 1 1 1
+    fix move all nve/limit 0.02
+    compute_modify thermo_temp dynamic/dof yes
+    fix it all deposit 2 1 3 31 region spot
+    run 30)"),
+                        GetParam(), "synced"));
+  EXPECT_EQ(lammps_get_natoms(both.fused.get()), 2);
+  both.expect_same();
+}
+
+TEST_P(StockCode, MoleculesAreDeletedInHostMode)
+{
+  Twins both(GetParam());
+  EXPECT_TRUE(ran_fused(both.run(chains("fene") + R"(
+    bond_style harmonic
+    bond_coeff * 30 1.1
+    fix move all nve
+    compute_modify thermo_temp dynamic/dof yes
+    fix it all evaporate 4 3 box 33 molecule yes
+    run 12)"),
+                        GetParam(), "host"));
+  both.expect_same();
 }
 
 TEST_P(StockCode, DynamicalMatrixIsInDouble)

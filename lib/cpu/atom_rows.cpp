@@ -18,6 +18,7 @@ std::size_t AtomRows::padded() const
 void AtomRows::load(const HostAtoms &atoms)
 {
   nlocal = atoms.nlocal;
+  owned = nlocal;
   count = natoms = atoms.nlocal + atoms.nghost;
   dynamic = false;
   ncolumns = 0;
@@ -172,29 +173,28 @@ void AtomRows::share(const Vec3 &factors)
 {
   for (auto &row : shared) row.reserve(padded());
   for_each_range(threads, owned, [&](int begin, int end) {
-    // Atoms that the host moves have no velocities or masses here.
-    const double *__restrict inverse_mass = state[ROW_INVERSE_MASS].data();
+    // Atoms that the host moves have no velocities or masses here, and then only forces are shared.
     const auto [of_v, of_a, of_f] = factors;
+    const double *const inverse_mass = state[ROW_INVERSE_MASS].data();
     for (int k = 0; k < 3; k++) {
-      const double *__restrict v = state[ROW_V + k].data(),
-                               *__restrict f = answers[ROW_F + k].data();
+      const double *const f = answers[ROW_F + k].data();
+      const double *const v = dynamic ? state[ROW_V + k].data() : f,
+                          *const per_mass = dynamic ? inverse_mass : f;
       double *__restrict out = shared[k].data();
       for (int s = begin; s < end; s++)
-        out[s] = of_f != 0.0 ? of_f * f[s] : of_v * v[s] + of_a * inverse_mass[s] * f[s];
+        out[s] = shared_value(of_v, of_a, of_f, v[s], per_mass[s], f[s]);
     }
     if (of_f == 0.0) std::copy(inverse_mass + begin, inverse_mass + end, shared[3].data() + begin);
   });
   relay(shared, SHARED_ROWS);
 }
 
-// As in LAMMPS, only the first moment takes charges at their sites.
 void AtomRows::add_moments(bool on_sites, double *totals)
 {
   const double *const q = charges<double>(), *const z = state[ROW_X + 2].data();
-  for (int s = 0; s < owned; s++) {
-    totals[0] += q[s] * (z[s] + (on_sites ? offsets[2][s] : 0.0));
-    totals[1] += q[s] * z[s] * z[s];
-  }
+  for (int s = 0; s < owned; s++)
+    for (int n = 0; n < 2; n++)
+      totals[n] += charge_moment(n + 1, q[s], z[s], on_sites ? offsets[2][s] : 0.0);
 }
 
 ZeroedArray<double> *AtomRows::rows_of(Field field)
@@ -203,19 +203,32 @@ ZeroedArray<double> *AtomRows::rows_of(Field field)
   return groups[field.group] + field.first;
 }
 
+// Calls copy(value in a row, place in the host's array) for the atoms below `limit`.
+template <class Copy> void AtomRows::for_each_value(Field field, unsigned limit, Copy copy)
+{
+  const auto loop = [&](auto width) {
+    for_each_range(threads, limit > static_cast<unsigned>(nlocal) ? count : owned,
+                   [&](int begin, int end) {
+                     const int *const index = labels[ROW_INDEX].data();
+                     double *rows[width];
+                     for (std::size_t k = 0; k < width; k++) rows[k] = rows_of(field)[k].data();
+                     for (int s = begin; s < end; s++)
+                       if (static_cast<unsigned>(index[s]) < limit)
+                         for (std::size_t k = 0; k < width; k++)
+                           copy(rows[k][s], index[s] * width + k);
+                   });
+  };
+  // With a constant width it takes half the time.
+  if (field.count == 1) return loop(std::integral_constant<std::size_t, 1>());
+  if (field.count == 3) return loop(std::integral_constant<std::size_t, 3>());
+  loop(std::integral_constant<std::size_t, VIRIAL.count>());
+}
+
 void AtomRows::upload(Field field, const double *values)
 {
-  ZeroedArray<double> *rows = rows_of(field);
-  const std::size_t width = field.count;
-  const unsigned limit = field == POSITION && !ghosts.halo ? natoms : nlocal;
   if (field == POSITION) ghosts.note_moved();
-
-  for_each_range(threads, count, [&](int begin, int end) {
-    const int *index = labels[ROW_INDEX].data();
-    for (int s = begin; s < end; s++)
-      if (static_cast<unsigned>(index[s]) < limit)
-        for (std::size_t k = 0; k < width; k++) rows[k][s] = values[index[s] * width + k];
-  });
+  for_each_value(field, field == POSITION && !ghosts.halo ? natoms : nlocal,
+                 [values](double &ours, std::size_t place) { ours = values[place]; });
 }
 
 void AtomRows::upload(Label label, const int *values)
@@ -234,15 +247,8 @@ void AtomRows::upload(Label label, const int *values)
 
 void AtomRows::download(Field field, double *values)
 {
-  const ZeroedArray<double> *rows = rows_of(field);
-  const std::size_t width = field.count;
-  const unsigned limit = field == LIST_POSITION ? natoms : nlocal;
-  for_each_range(threads, count, [&](int begin, int end) {
-    const int *index = labels[ROW_INDEX].data();
-    for (int s = begin; s < end; s++)
-      if (static_cast<unsigned>(index[s]) < limit)
-        for (std::size_t k = 0; k < width; k++) values[index[s] * width + k] = rows[k][s];
-  });
+  for_each_value(field, field == LIST_POSITION ? natoms : nlocal,
+                 [values](double ours, std::size_t place) { values[place] = ours; });
 }
 
 std::vector<int64> AtomRows::take_crossings()

@@ -88,6 +88,7 @@ class AtomRows {
   {
     std::get<0>(charge_by_slot).current = std::get<1>(charge_by_slot).current = false;
   }
+  template <class Copy> void for_each_value(Field field, unsigned limit, Copy copy);
   template <class T> void permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *source);
 
   const int threads;

@@ -36,6 +36,7 @@ class CpuEngine final : public Engine {
   Engine &add_part(const std::vector<int> &members) override;
   void set_frame(const Frame &next) override;
   void arrange(const HostAtoms &host, const Frame &box, Links links, Precision precision) override;
+  Links take_links() override { return pairs.take_links(); }
   void take_charge(int columns, int images) override { atoms.take_charge(columns, images); }
   bool rearrange(Precision precision) override;
   std::vector<ListedPair> listed_pairs() override { return pairs.listed_pairs(); }
@@ -129,7 +130,6 @@ void CpuEngine::upload(Label label, const int *values)
 void CpuEngine::arrange(const HostAtoms &host, const Frame &box, Links links, Precision precision)
 {
   active_parts = 0;
-  terms.set({});
   pairs.frame = box;
   pairs.load(host, std::move(links));
   pairs.sort_and_list(precision);

@@ -265,8 +265,7 @@ void Solver<T>::gather(const Evaluation &evaluation, AtomRows &atoms, double *to
   if (shape.slab_force == 0.0 && shape.slab_stiffness == 0.0) return;
   const double *const q = atoms.charges<double>();
   for (int s = 0; s < atoms.owned_slots(); s++)
-    rows.answers[ROW_F + 2][s] +=
-        q[s] * (shape.slab_force + shape.slab_stiffness * rows.state[ROW_X + 2][s]);
+    rows.answers[ROW_F + 2][s] += q[s] * slab_field(&shape, rows.state[ROW_X + 2][s]);
 }
 
 }    // namespace

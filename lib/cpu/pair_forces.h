@@ -21,6 +21,7 @@ class PairForces {
 
   void set_potential(const Potential &next);
   void load(const HostAtoms &host, Links next);
+  Links take_links() { return std::exchange(links, {}); }
   void sort_and_list(Precision precision);
   // To be called when anything but a sweep has changed positions or types.
   void note_change() { packed.reset(); }

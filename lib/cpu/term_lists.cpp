@@ -15,8 +15,8 @@ int range_start(const AtomRows &atoms, long thread, int threads)
 
 void TermLists::set(const std::vector<TermSet> &next)
 {
-  sets = next;
-  shares.resize(sets.size() * threads);
+  sets = next.data();
+  shares.resize(next.size() * threads);
   stale = true;
 }
 
@@ -26,7 +26,7 @@ void TermLists::find_slots(AtomRows &atoms)
   for_each_share(threads, [&](int t) {
     const unsigned first = range_start(atoms, t, threads);
     const unsigned range = range_start(atoms, t + 1, threads) - first;
-    for (std::size_t n = 0; n < sets.size(); n++) {
+    for (std::size_t n = 0; n < shares.size() / threads; n++) {
       const TermSet &set = sets[n];
       Share &share = shares[n * threads + t];
       const std::size_t width = set.width(), count = set.count();

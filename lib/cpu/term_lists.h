@@ -26,8 +26,8 @@ class TermLists {
   void find_slots(AtomRows &atoms);
 
   const int threads;
-  std::vector<TermSet> sets;
-  std::vector<Share> shares;    // by set, then by thread
+  const TermSet *sets = nullptr;    // the caller's
+  std::vector<Share> shares;        // by set, then by thread
   bool stale = true;
 };
 

@@ -8,8 +8,7 @@ typedef struct {
   double g;                  // Ewald's splitting, an inverse length
   // What a unit charge gets from a unit field, for each row of the answers.
   double to_answer[ANSWER_ROWS];
-  double slab_force,
-      slab_stiffness;    // a unit charge at height z gets force + stiffness z upwards
+  double slab_force, slab_stiffness;
   int count[3], order;
   int aliases[3];     // on each side of a wave, that count in its influence
   int window_room;    // for each axis in the table of windows; see lib/mesh.h
@@ -19,6 +18,12 @@ typedef struct {
 typedef struct {
   double terms[FUSE_MOST_ORDER][FUSE_MOST_ORDER + 1];
 } MeshSpline;
+
+// The upward force on a unit charge at height z that makes up for a slab's images.
+SHARED double slab_field(const MeshShape *mesh, double z)
+{
+  return mesh->slab_force + mesh->slab_stiffness * z;
+}
 
 // Finds the first point of the stencil on each axis, not wrapped, and the atom's place between two
 // points, from -1/2 to 1/2. Returns 0, and the origin, for an atom that is absurdly far away.

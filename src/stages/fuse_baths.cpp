@@ -12,10 +12,12 @@
 #include "fuse_versions.h"
 #include "group.h"
 #include "memory.h"
+#include "neighbor.h"
 #include "stages/fuse_stages.h"
 #include "update.h"
 
 #include <cmath>
+#include <utility>
 
 using namespace LAMMPS_NS;
 using namespace FixConst;
@@ -43,6 +45,7 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
 
   int column = 0;
   double members = 0.0;    // of the group
+  bigint rebuilds = -1;    // when they were counted
   std::shared_ptr<FuseSession> session = FuseSession::of(lmp);
 
   std::string obstacle() const override
@@ -85,10 +88,12 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
               static_cast<double>(step & 0xFFFFFFFF),
               static_cast<double>(step >> 32)};
     if (fix.zeroflag) {
-      // In host mode other fixes can change the group. Under KOKKOS the host's masks can be stale.
+      // Atoms come and go at a rebuild, and in host mode other fixes can change the group. Under
+      // KOKKOS the host's masks can be stale.
       if (lmp->kokkos)
         members = sum_now(Kind::set_force, {1.0, 1.0, 1.0, 0.0, 0.0, 0.0})[3];
-      else if (members == 0.0 || &queue.planner.current_executor() == &queue.on_host)
+      else if (std::exchange(rebuilds, neighbor->ncalls) != neighbor->ncalls ||
+               &queue.planner.current_executor() == &queue.on_host)
         members = static_cast<double>(group->count(fix.igroup));
       if (members == 0.0) error->all(FLERR, "Cannot zero Langevin force of 0 atoms");
       const std::vector<double> total = sum_now(Kind::bath_noise, args, column);

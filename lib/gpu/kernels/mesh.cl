@@ -123,7 +123,7 @@ KERNEL gather_fields(CHARGE_PARAMETERS, const int first_row, const int size,
           sums[k] += weight * column[(int64) k * size + stencil.start[1][z] + stencil.start[0][y]];
       }
   }
-  const double slab = mesh.slab_force + mesh.slab_stiffness * ROW(state, ROW_X + 2, i);
+  const double slab = slab_field(&mesh, ROW(state, ROW_X + 2, i));
   UNROLLED (r, ANSWER_ROWS)
     if (r / 3 * 3 == first_row)
       ROW(answers, r, i) +=

@@ -2,6 +2,7 @@
 // and what terms read of their atoms.
 
 #include "gpu/kernels/aux_macros.h"
+#include "space/shares.h"
 
 KERNEL clear_rows(const Sizes sizes, const int first, const int last, GLOBAL double *rows)
 {
@@ -54,14 +55,11 @@ KERNEL share(const Sizes sizes, const double of_v, const double of_a, const doub
   const int i = GLOBAL_THREAD;
   if (i >= sizes.nlocal) return;
   const double inverse_mass = ROW(shared, 3, i) = ROW(state, ROW_INVERSE_MASS, i);
-  UNROLLED (k, 3) {
-    const double f = ROW(answers, ROW_F + k, i);
-    ROW(shared, k, i) =
-        of_f != 0.0 ? of_f * f : of_v * ROW(state, ROW_V + k, i) + of_a * inverse_mass * f;
-  }
+  UNROLLED (k, 3)
+    ROW(shared, k, i) = shared_value(of_v, of_a, of_f, ROW(state, ROW_V + k, i), inverse_mass,
+                                     ROW(answers, ROW_F + k, i));
 }
 
-// As in LAMMPS, only the first moment takes charges at their sites.
 KERNEL add_moments(const Sizes sizes, const int on_sites, GLOBAL const int *RESTRICT labels,
                    GLOBAL const double *RESTRICT charges, GLOBAL const double *RESTRICT state,
                    GLOBAL const double *RESTRICT offsets, GLOBAL double *RESTRICT partial_sums)
@@ -70,8 +68,8 @@ KERNEL add_moments(const Sizes sizes, const int on_sites, GLOBAL const int *REST
   const BlockSums block_sums = {partial_sums, BLOCK_COUNT};
   atom_info(sizes, i, lane, present);
   const double q = present ? charges[ROW(labels, ROW_INDEX, i)] : 0.0, z = ROW(state, ROW_X + 2, i);
-  store_block_sum(block_sums, 0,
-                  sum_block(q * (z + (on_sites ? ROW(offsets, 2, i) : 0.0)), scratch));
-  store_block_sum(block_sums, 1, sum_block(q * z * z, scratch));
+  const double to_site = on_sites ? ROW(offsets, 2, i) : 0.0;
+  for (int n = 0; n < 2; n++)
+    store_block_sum(block_sums, n, sum_block(charge_moment(n + 1, q, z, to_site), scratch));
   for (int n = 2; n < SUMS; n++) store_block_sum(block_sums, n, 0.0);
 }
