@@ -37,6 +37,8 @@ endmacro()
 function(fuse_configure target)
   set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
                                              POSITION_INDEPENDENT_CODE ON)
+  # In a shared library, GCC would otherwise inline no function that has a name outside its file.
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   # Formulas' structs are filled from flat lists, which only Clang warns of.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-braces
                                            $<$<BOOL:${FUSE_WERROR}>:-Werror>)

@@ -5,7 +5,7 @@
 #include "fuse_tallies.h"
 
 #include <array>
-#include <memory>
+#include <functional>
 #include <optional>
 
 namespace fuse {
@@ -13,8 +13,6 @@ enum class TermKind : unsigned char;
 }
 
 namespace LAMMPS_NS {
-
-class FuseSession;
 
 // A term that a bond, angle, dihedral or improper of some type stands for.
 struct FuseTermRow {
@@ -48,8 +46,8 @@ class FuseBonded {
   FuseBonded(LAMMPS *lmp, FuseStyle self);
   ~FuseBonded() = default;
 
-  // Adds forces and tallies for LAMMPS's lists and arrays, unless the stock code has to.
-  bool compute_fused(int eflag, int vflag);
+  // Calls the stock code, with LAMMPS's list of the terms in place.
+  void compute_stock(const std::function<void()> &code) const;
   // Each of these is the first that LAMMPS calls after it has written the style's name.
   void before_restart(FILE *file) const;
   void before_restart_settings(FILE *file) const;
@@ -58,10 +56,10 @@ class FuseBonded {
  private:
   LAMMPS *const instance;
   const FuseStyle self;
-  const std::shared_ptr<FuseSession> session;
 };
 
-// A stock bonded style whose forces come from FUSE's formulas. Its header declares
+// A stock bonded style whose forces come from FUSE's formulas while an engine has the atoms. On
+// LAMMPS's arrays, gathering the terms would cost more than the formulas save. Its header declares
 // FuseTermRows fuse_rows_of(const Stock &, int type).
 template <class Stock> class FusedBonded final : public Stock, public FuseBonded {
  public:
@@ -69,7 +67,7 @@ template <class Stock> class FusedBonded final : public Stock, public FuseBonded
 
   void compute(int eflag, int vflag) override
   {
-    if (!compute_fused(eflag, vflag)) Stock::compute(eflag, vflag);
+    compute_stock([&] { Stock::compute(eflag, vflag); });
   }
   void write_restart(FILE *file) override
   {

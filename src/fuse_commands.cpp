@@ -31,9 +31,8 @@ void print_summary(LAMMPS *lmp, const FuseSession &session, bool steps_can_be_mi
     if (steps_can_be_mixed && driver->steps_are_mixed()) precision = "mixed";
     for (const std::string &line : driver->summary()) details += "  " + line + '\n';
   }
-  for (const auto &[name, counts] : session.kernels)
-    details += fmt::format("  kernel: {} ran {} times in the engine and {} on LAMMPS's arrays\n",
-                           name, counts[FuseSession::IN_ENGINE], counts[FuseSession::ON_HOST]);
+  for (const auto &[name, count] : session.kernels)
+    details += fmt::format("  kernel: {} ran {} times\n", name, count);
   for (const std::string &remark : session.remarks) details += "  " + remark + '\n';
   if (session.settings.check)
     details +=

@@ -360,7 +360,7 @@ void FuseDriver::count(Precision precision)
 
 void FuseDriver::count_kernel(const char *name)
 {
-  session->count_kernel(name, FuseSession::IN_ENGINE);
+  session->kernels[name]++;
 }
 
 void FuseDriver::reset_counts()

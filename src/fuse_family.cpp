@@ -7,7 +7,6 @@
 #include "force.h"
 #include "fuse_audit.h"
 #include "fuse_host_data.h"
-#include "fuse_views.h"
 #include "improper_hybrid.h"
 #include "neighbor.h"
 
@@ -62,22 +61,10 @@ FuseFamily FuseFamily::around(const FuseStyle &style, LAMMPS *lmp)
   return by_index(style.index(), lmp).value();
 }
 
-FuseFamily FuseFamily::alone(const FuseStyle &style, LAMMPS *lmp)
-{
-  FuseFamily family = around(style, lmp);
-  std::vector<Member> &members = family.members;
-  members.erase(std::remove_if(members.begin(), members.end(),
-                               [&](const Member &one) { return one.style != style; }),
-                members.end());
-  family.top = style;
-  family.member_of_type = nullptr;
-  return family;
-}
-
 FuseFamily::Arrays FuseFamily::arrays() const
 {
   const Atom &a = *lmp->atom;
-  const Neighbor &n = *lmp->neighbor;
+  Neighbor &n = *lmp->neighbor;
   switch (top.index()) {
     case BONDS:
       return {"bond",     2,          a.nbondtypes, a.num_bond, a.bond_type, {nullptr, a.bond_atom},
@@ -185,39 +172,19 @@ void FuseFamily::list(int first, int last, std::vector<FuseHeldTerm> &held) cons
     }
 }
 
-void FuseFamily::add_term(int type, const int *indexes, const int *types, const double *charges,
-                          FuseTermSets &sets) const
+void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
+                     FuseTermSets &sets)
 {
+  const int type = term.types[0];
   for (const Place &place : places[type]) sets.add(place.set, indexes, place.row);
   const FuseEnds &pair = ends[type];
   if (!pair.weight) return;
 
-  const int two[] = {indexes[0], indexes[3]}, i = types[two[0]], j = types[two[1]];
+  const int two[] = {indexes[0], indexes[3]}, i = atoms.types[two[0]], j = atoms.types[two[1]];
   const double weight = pair.weight[type];
   const double repel = weight * pair.repel[i][j], attract = weight * pair.attract[i][j];
-  const double row[] = {repel, attract,
-                        repel / 12.0 * pair.inv6_product - attract / 6.0 * pair.inv3_product,
-                        weight * lmp->force->qqrd2e * charges[two[0]] * charges[two[1]], pair.fade};
+  const double row[] = {
+      repel, attract, repel / 12.0 * pair.inv6_product - attract / 6.0 * pair.inv3_product,
+      weight * lmp->force->qqrd2e * atoms.charges[two[0]] * atoms.charges[two[1]], pair.fade};
   sets.add(ends_set, two, sets.add_row(ends_set, row));
-}
-
-void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
-                     FuseTermSets &sets)
-{
-  add_term(term.types[0], indexes, atoms.types, atoms.charges, sets);
-}
-
-void FuseFamily::add_listed(FuseTermSets &sets)
-{
-  const Arrays data = arrays();
-  if (!data.nlisted) return;
-  // The KOKKOS of LAMMPS 4Jul2026 frees the host's pointers to the rows while it fills them.
-  if (!data.listed && !fuse_terms_on_views)
-    lmp->error->one(FLERR, "With -k on, this LAMMPS has no list for {} style {}, and {}", data.kind,
-                    top_name, fuse_why_no_views(lmp));
-  const int *const rows = data.listed ? nullptr : fuse_terms_on_views(lmp, top.index());
-  for (std::ptrdiff_t n = 0; n < data.nlisted; n++) {
-    const int *term = data.listed ? data.listed[n] : rows + n * (data.atoms + 1);
-    if (term[data.atoms] > 0) add_term(term[data.atoms], term, lmp->atom->type, lmp->atom->q, sets);
-  }
 }

@@ -14,8 +14,6 @@ class FuseFamily final : public FuseTermSource {
   // Those that have a style.
   static std::vector<std::shared_ptr<FuseFamily>> all(LAMMPS *lmp);
   static FuseFamily around(const FuseStyle &style, LAMMPS *lmp);
-  // With one style alone, as if it were not part of another.
-  static FuseFamily alone(const FuseStyle &style, LAMMPS *lmp);
 
   // A sentence if any of its styles runs as stock code. Style zero has nothing to run.
   std::string stock_code() const;
@@ -26,11 +24,21 @@ class FuseFamily final : public FuseTermSource {
   void list(int first, int last, std::vector<FuseHeldTerm> &held) const override;
   void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
            FuseTermSets &sets) override;
-  // Adds the terms of LAMMPS's own list, which has the right images.
-  void add_listed(FuseTermSets &sets);
 
   // The name that LAMMPS stores for a style, and whether that is part of a hybrid one.
   std::pair<std::string, bool> name_of(const FuseStyle &style) const;
+
+  // LAMMPS's arrays, which move as they grow.
+  struct Arrays {
+    const char *kind;
+    int atoms, ntypes;
+    const int *counts;
+    int **types;
+    tagint **ids[4];    // the first is null for bonds
+    int **&listed;
+    int nlisted;
+  };
+  Arrays arrays() const;
 
  private:
   struct Member {
@@ -43,23 +51,11 @@ class FuseFamily final : public FuseTermSource {
   struct Place {
     int set, row;
   };
-  // LAMMPS's arrays, which move as they grow.
-  struct Arrays {
-    const char *kind;
-    int atoms, ntypes;
-    const int *counts;
-    int **types;
-    tagint **ids[4];    // the first is null for bonds
-    int **listed, nlisted;
-  };
 
   template <class Hybrid, class Base>
   FuseFamily(LAMMPS *lmp, Hybrid *hybrid, Base *style, const char *name);
   static std::optional<FuseFamily> by_index(std::size_t index, LAMMPS *lmp);
-  Arrays arrays() const;
   const Member *member_for(int type) const;
-  void add_term(int type, const int *indexes, const int *types, const double *charges,
-                FuseTermSets &sets) const;
 
   LAMMPS *lmp;
   FuseStyle top;

@@ -36,10 +36,8 @@ class FuseSession {
   // A driver with no pair style, for bonded terms or a mesh beside a stock one. Its users keep it.
   std::shared_ptr<FuseDriver> bare_driver(LAMMPS *lmp);
 
-  // Evaluations of the kernels that are not for pairs, by name and place, for the summary.
-  enum Place { IN_ENGINE, ON_HOST };
-  void count_kernel(const char *name, Place place) { kernels[name][place]++; }
-  std::map<std::string_view, std::array<bigint, 2>> kernels;
+  // Evaluations of the kernels that are not for pairs, by name, for the summary.
+  std::map<std::string_view, bigint> kernels;
 
   // Only a time step's own force evaluation is ever mixed.
   bool in_own_evaluation = false;

@@ -11,7 +11,7 @@ using namespace LAMMPS_NS;
 
 std::unique_ptr<FuseViewPair> (*FuseViewPair::make)(LAMMPS *, Pair &) = nullptr;
 bool FuseViewPair::views_are_on_device = false;
-const int *(*LAMMPS_NS::fuse_terms_on_views)(const LAMMPS *, std::size_t) = nullptr;
+int *(*LAMMPS_NS::fuse_terms_on_views)(const LAMMPS *, std::size_t) = nullptr;
 
 std::unique_ptr<FuseViewPair> FuseViewPair::take_over(LAMMPS *lmp, Pair &pair)
 {

@@ -37,7 +37,7 @@ class FuseViewPair {
 
 // KOKKOS's list of the terms of a family (1 for bonds to 4 for impropers), with one row after another.
 // src/kokkos sets it as it is loaded.
-extern const int *(*fuse_terms_on_views)(const LAMMPS *lmp, std::size_t family);
+extern int *(*fuse_terms_on_views)(const LAMMPS *lmp, std::size_t family);
 
 // Why `device kokkos` cannot be had, or nothing.
 std::string fuse_why_no_views(const LAMMPS *lmp);

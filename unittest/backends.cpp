@@ -90,15 +90,12 @@ testing::AssertionResult ran_fused(const std::string &output, const Backend &bac
   return testing::AssertionFailure() << "wanted\n" << wanted << "\nbut the summary is\n" << summary;
 }
 
-testing::AssertionResult ran_kernels(const std::string &output, const std::string &names,
-                                     const std::string &mode)
+testing::AssertionResult ran_kernels(const std::string &output, const std::string &names)
 {
   const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));
   std::istringstream words(names);
   for (std::string name; words >> name;) {
-    const std::string wanted = "kernel: " + name +
-        (mode == "host" ? "\\w* ran ([1-9]|.* and ([2-9]|\\d\\d+) on)" : "\\w* ran [1-9]");
-    if (!std::regex_search(summary, std::regex(wanted)))
+    if (!std::regex_search(summary, std::regex("kernel: " + name + "\\w* ran [1-9]")))
       return testing::AssertionFailure() << name << " did not run:\n" << summary;
   }
   return testing::AssertionSuccess();

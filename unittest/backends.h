@@ -37,10 +37,8 @@ std::vector<Backend> all_backends();
 testing::AssertionResult ran_fused(const std::string &output, const Backend &backend,
                                    const std::string &mode);
 
-// The same for the kernels that are not for pairs, by their names with spaces between. Outside host
-// mode they have to run in the engine.
-testing::AssertionResult ran_kernels(const std::string &output, const std::string &names,
-                                     const std::string &mode);
+// The same for the kernels that are not for pairs, by their names with spaces between.
+testing::AssertionResult ran_kernels(const std::string &output, const std::string &names);
 
 // A test that is run for each of main_backends().
 class OnEachBackend : public testing::TestWithParam<Backend> {

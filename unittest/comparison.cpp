@@ -115,7 +115,7 @@ void expect_same_as_stock(const Case &test, const Backend &backend)
   stock.run(script);
   const std::string output = fused.run(backend.command() + script);
   ASSERT_TRUE(ran_fused(output, backend, test.mode));
-  EXPECT_TRUE(ran_kernels(output, test.kernels, test.mode));
+  EXPECT_TRUE(ran_kernels(output, test.kernels));
   expect_same_trajectory(fused, stock, backend, test.extent);
   if (!test.lists_are_complete) return;
   stock.set_positions(fused.per_atom("x"));
@@ -155,7 +155,7 @@ void expect_same_fluid(const Case &test, const Backend &backend)
 
   const std::string output = twins.run(test.run + " pre no");
   ASSERT_TRUE(ran_fused(output, backend, test.mode));
-  EXPECT_TRUE(ran_kernels(output, test.kernels, test.mode));
+  EXPECT_TRUE(ran_kernels(output, test.kernels));
   expect_same_trajectory(twins.fused, twins.stock, backend, test.extent);
   expect_same_fields(GROWTH);
 }

@@ -75,7 +75,9 @@ class Comparing(unittest.TestCase):
             self.skipTest("no OpenCL device")
         self.assertIn("Loop time", output)
         stock = runs.read_thermo(run(system + STEPS))
-        self.assertLess(runs.thermo_difference(runs.read_thermo(output), stock), 1e-8, output)
+        # KOKKOS can be built to store positions as float.
+        bound = 1e-4 if re.search("using (mixed|single) precision", output) else 1e-8
+        self.assertLess(runs.thermo_difference(runs.read_thermo(output), stock), bound, output)
         return output
 
 

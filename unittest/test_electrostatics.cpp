@@ -182,7 +182,7 @@ TEST_P(Mesh, IsNoFurtherFromEwaldThanStock)
   const std::string output =
       twins.run(ions + ewald_forces(fmt::format("pppm {}", accuracy)) + "run 1");
   ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
-  ASSERT_TRUE(ran_kernels(output, "pppm", "resident"));
+  ASSERT_TRUE(ran_kernels(output, "pppm"));
   Simulation exact(Simulation::PLAIN);
   exact.run(ions + ewald_forces("ewald 1e-9", 4.5) + "run 0");
   const Values wanted = exact.per_atom("f");

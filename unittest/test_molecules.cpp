@@ -91,14 +91,13 @@ TEST_P(Bonded, StayResidentUnderHybridStyles)
   twins.expect_same();
 }
 
-TEST_P(Bonded, RunOnLAMMPSArraysInHostMode)
+TEST_P(Bonded, AgreeBesideFusedPairsInHostMode)
 {
   for (const char *newton : {"newton on", "newton off"}) {
+    expect_same_as_stock(with_terms(polymers(newton) + HYBRID + NVE + UNKNOWN_FIX, "", "host"),
+                         GetParam());
     expect_same_as_stock(
-        with_terms(polymers(newton) + HYBRID + NVE + UNKNOWN_FIX, HYBRID_KERNELS, "host"),
-        GetParam());
-    expect_same_as_stock(
-        with_terms(polymers(newton) + HARMONIC + CHARMM + NVE + UNKNOWN_FIX, "pair_14", "host"),
+        with_terms(polymers(newton) + HARMONIC + CHARMM + NVE + UNKNOWN_FIX, "", "host"),
         GetParam());
   }
 }
@@ -141,7 +140,7 @@ TEST_P(Bonded, FollowChangesBetweenRuns)
     SCOPED_TRACE(change);
     const std::string output = twins.run(change);
     EXPECT_TRUE(ran_fused(output, GetParam(), "resident"));
-    EXPECT_TRUE(ran_kernels(output, "bond_harmonic", "resident"));
+    EXPECT_TRUE(ran_kernels(output, "bond_harmonic"));
     twins.expect_same();
   }
 }
@@ -162,7 +161,7 @@ TEST_P(Bonded, LeaveWhatTheyLackToStockCode)
     Twins twins(GetParam());
     const std::string output = twins.run(polymers() + HARMONIC + forces + NVE + "run 10");
     EXPECT_THAT(output, HasSubstr(why));
-    EXPECT_TRUE(ran_kernels(output, "angle_harmonic", "host")) << why;
+    EXPECT_THAT(output, HasSubstr("mode=host"));
     twins.expect_same();
   }
 }
@@ -181,7 +180,7 @@ TEST_P(Bonded, HandleStraightChainsAsStockDoes)
       angle_style none
       comm_modify cutoff 6
       dihedral_style )" + torsion + "\nrun 1");
-    EXPECT_TRUE(ran_kernels(output, "torsion", "resident"));
+    EXPECT_TRUE(ran_kernels(output, "torsion"));
     EXPECT_NEAR(twins.fused.thermo()["E_mol"], twins.stock.thermo()["E_mol"], 1e-10);
     EXPECT_LT(max_difference(twins.fused.per_atom("f"), twins.stock.per_atom("f")), 1e-3);
   }
@@ -208,7 +207,7 @@ TEST_P(Bonded, ReportLongFeneBondsAsStockDoes)
     const std::vector<std::string> wanted = fene_warnings(twins.stock.run(stretch));
     ASSERT_THAT(wanted, Not(testing::IsEmpty()));
     const std::string output = twins.fused.run(stretch);
-    EXPECT_TRUE(ran_kernels(output, "bond_fene", more == NVE ? "resident" : "host"));
+    EXPECT_EQ(static_cast<bool>(ran_kernels(output, "bond_fene")), more == NVE);
     EXPECT_EQ(fene_warnings(output), wanted);
     EXPECT_THAT(
         twins.fused.error_of("comm_modify cutoff 6\nvelocity end set 0 0 100 units box\nrun 20"),
@@ -270,7 +269,7 @@ void expect_same_constrained(const std::string &script, const Backend &backend,
     run 20
   )");
   EXPECT_TRUE(ran_fused(output, backend, mode));
-  EXPECT_TRUE(ran_kernels(output, kernels, mode));
+  EXPECT_TRUE(ran_kernels(output, kernels));
   // A constraint force is a difference of positions over the square of a step.
   expect_same_trajectory(twins.fused, twins.stock, backend, 100.0);
   const Values stress = twins.stock.per_atom("stress");

@@ -122,7 +122,7 @@ std::vector<Script> scripts()
            "region half block 0 2 INF INF INF INF\nfix it all thermal/conductivity 2 z 4\nfix flow "
            "all viscosity 5 x y 4\nfix warm all ehex 3 2.0 region half\nfix gate odd oneway 7 half "
            "z",
-       "f_it f_flow", 2, CUBE, "", "synced"},
+       "", 2, CUBE, "", "synced"},
       {"per_atom_wall_stress",
        roomy + NVE + "fix it all wall/lj93 zlo EDGE 1 1 2.5 zhi EDGE 1 1 2.5\n" + both +
            "compute each all stress/atom NULL\ncompute sum all reduce sum c_each[3]",

@@ -15,7 +15,7 @@ const std::string NVE = "fix move all nve\n";
 
 Case on_sites(const std::string &script, const std::string &mode = "resident")
 {
-  return {"", script, mode, "run 20", true, 20.0, "pppm bond_harmonic"};
+  return {"", script, mode, "run 20", true, 20.0, mode == "host" ? "pppm" : "pppm bond_harmonic"};
 }
 
 FOR_MAIN_BACKENDS(Sites);
@@ -111,7 +111,7 @@ TEST_P(LongWaterRuns, HaveStocksDensity)
                              "step density\nthermo 20\nrun ";
   const std::string output = twins.fused.run(script + "100000");
   ASSERT_TRUE(ran_fused(output, CPU_MIXED, "resident"));
-  ASSERT_TRUE(ran_kernels(output, "settle pppm", "resident"));
+  ASSERT_TRUE(ran_kernels(output, "settle pppm"));
   const Values ours = samples_of(output), theirs = samples_of(twins.stock.run(script + "20000"));
 
   // Blocks of 10 ps are independent, and stock's run has four.
@@ -144,7 +144,7 @@ TEST_P(LongWaterRuns, DriftNoMoreThanStock)
     run 4000
   )";
   const std::string output = twins.fused.run(script);
-  ASSERT_TRUE(ran_kernels(output, "settle pppm", "resident"));
+  ASSERT_TRUE(ran_kernels(output, "settle pppm"));
   // In kT for each atom and 1,000 steps.
   const auto drift = [&](const Values &energy) {
     const auto middle = energy.begin() + static_cast<long>(energy.size()) / 2;

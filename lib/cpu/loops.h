@@ -184,13 +184,12 @@ constexpr std::size_t star_scratch_bytes(int room)
 
 // ---- term_loops.cpp
 
-// Where terms find their atoms: component k of atom i is at [k][i * step].
+// The rows in which terms find their atoms.
 struct TermAtoms {
   const double *x[3], *shared[SHARED_ROWS];
   double *f[3], *energy, *virial[6];    // the last two only for per-atom tallies
-  int step, virial_step;
-  int first, last;     // the atoms that take answers
-  const Frame *box;    // null if the atoms are already in the right images
+  int first, last;                      // the atoms that take answers
+  const Frame &box;
 };
 
 // Adds `count` records, as in a TermSet, to the atoms and to SUMS totals. A Trouble gets only the

@@ -69,7 +69,7 @@ void PairForces::sort_and_list(Precision precision)
 
 void PairForces::reserve_positions(Precision precision)
 {
-  positions.fit(
+  positions.reserve(
       grid.clusters() *
       (precision == Precision::Mixed ? sizeof(ClusterPos<float>) : sizeof(ClusterPos<double>)));
 }
@@ -241,7 +241,7 @@ template <class T> void PairForces::embed(ForceInput<T> &in)
   SumRows sums;
   add_scratch_rows(sums, 1);
   embedding_energy.reserve(atoms.padded());
-  slopes.fit(sizeof(T) * atoms.padded());
+  slopes.reserve(sizeof(T) * atoms.padded());
   T *const out = reinterpret_cast<T *>(slopes.data());
   const EmbeddingLoops<T> embedding = embedding_loops(*in.tiles.table);
   walk(in, embedding.add_densities, sums, nullptr, [&](int block, const BlockRows &rows, Worker &) {

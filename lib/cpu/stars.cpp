@@ -95,7 +95,7 @@ void Stars::add(const TileInput<T> &tiles, const Evaluation &evaluation, double 
   const int threads = static_cast<int>(shares.size());
   const std::size_t slots = std::size_t{CLUSTER} * clusters + STAR_GROUP;
   const Triplets &triplets = *potential.triplets();
-  points.fit(sizeof(StarPoint<T>) * slots);
+  points.reserve(sizeof(StarPoint<T>) * slots);
   auto *const out = reinterpret_cast<StarPoint<T> *>(points.data());
   for_each_range(threads, clusters, [&](int begin, int end) {
     const int *const element = triplets.element_of_type.data();
@@ -122,7 +122,7 @@ void Stars::add(const TileInput<T> &tiles, const Evaluation &evaluation, double 
       star_loop<T>(potential.formula(VDW), triplets.elements == 1, evaluation.tally);
   for_each_share(threads, [&](int t) {
     Share &share = shares[t];
-    share.sums.fit(sizeof(T) * star_sums(evaluation.tally) * slots);
+    share.sums.reserve(sizeof(T) * star_sums(evaluation.tally) * slots);
     share.scratch.reserve(star_scratch_bytes(room));
     std::fill_n(share.totals, SUMS, 0.0);
     loop(in, share.first_group, share.last_group, share.scratch.data(),

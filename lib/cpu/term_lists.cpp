@@ -58,7 +58,7 @@ void TermLists::run(const Evaluation &evaluation, AtomRows &atoms, ZeroedArray<d
 {
   if (stale) find_slots(atoms);
   const BlockRows rows = atoms.rows_from(0);
-  TermAtoms all{{}, {}, {}, rows.answers[ROW_ENERGY], {}, 1, 1, 0, 0, &evaluation.box};
+  TermAtoms all{{}, {}, {}, rows.answers[ROW_ENERGY], {}, 0, 0, evaluation.box};
   for (int k = 0; k < 3; k++) {
     all.x[k] = rows.state[ROW_X + k];
     all.f[k] = out[k].data();

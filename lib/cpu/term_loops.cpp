@@ -29,13 +29,13 @@ template <int ATOMS>
 void gather(const TermSet &set, const int *records, int count, const TermAtoms &atoms, Chunk &chunk)
 {
   const int padded = (count + W - 1) / W * W;
-  const std::size_t step = atoms.step, width = set.info().coefficients;
+  const std::size_t width = set.info().coefficients;
   const double *const x[3] = {atoms.x[0], atoms.x[1], atoms.x[2]};
   const double *const table = set.coefficients.data();
   for (int t = 0; t < padded; t++) {
     const int *record = records + std::min(t, count - 1) * (ATOMS + 1);
     UNROLLED (a, ATOMS)
-      UNROLLED (k, 3) chunk.x[a][k][t] = x[k][record[a] * step];
+      UNROLLED (k, 3) chunk.x[a][k][t] = x[k][record[a]];
     const double *row = table + record[ATOMS] * width;
     for (std::size_t n = 0; n < width; n++) chunk.coefficients[n][t] = row[n];
   }
@@ -64,7 +64,7 @@ bool evaluate(const Terms::Periods *box, int count, Chunk &chunk)
         group.r[a][k].v = a == 1
             ? hn::Zero(d)
             : hn::Sub(hn::Load(d, chunk.x[a][k] + t), hn::Load(d, chunk.x[1][k] + t));
-      if (box && a != 1) Terms::nearest_image(box, group.r[a]);
+      if (a != 1) Terms::nearest_image(box, group.r[a]);
       UNROLLED (k, INFO.reads_shared * SHARED_ROWS)
         group.shared[a][k].v = hn::Load(d, chunk.shared[a][k] + t);
     }
@@ -90,7 +90,6 @@ template <int ATOMS>
 void scatter(const Chunk &chunk, const int *records, int count, const TermAtoms &atoms, Tally tally,
              double *totals)
 {
-  const std::size_t step = atoms.step;
   const unsigned first = atoms.first, range = atoms.last - atoms.first;
   double *const f[3] = {atoms.f[0], atoms.f[1], atoms.f[2]};
   HWY_ALIGN double share[CHUNK];
@@ -99,7 +98,7 @@ void scatter(const Chunk &chunk, const int *records, int count, const TermAtoms 
     UNROLLED (a, ATOMS) {
       const int i = records[t * (ATOMS + 1) + a];
       if (i - first >= range) continue;
-      UNROLLED (k, 3) f[k][i * step] += chunk.f[a][k][t];
+      UNROLLED (k, 3) f[k][i] += chunk.f[a][k][t];
       taking++;
     }
     share[t] = taking * (1.0 / ATOMS);
@@ -118,10 +117,8 @@ void scatter(const Chunk &chunk, const int *records, int count, const TermAtoms 
     for (int a = 0; a < ATOMS; a++) {
       const std::size_t i = records[t * (ATOMS + 1) + a];
       if (i - first >= range) continue;
-      if (atoms.energy)
-        atoms.energy[i] += (chunk.sums[SUM_ENERGY][t] + chunk.sums[SUM_COULOMB][t]) / ATOMS;
-      for (int n = 0; n < 6 && atoms.virial[0]; n++)
-        atoms.virial[n][i * atoms.virial_step] += chunk.sums[SUM_VIRIAL + n][t] / ATOMS;
+      atoms.energy[i] += (chunk.sums[SUM_ENERGY][t] + chunk.sums[SUM_COULOMB][t]) / ATOMS;
+      for (int n = 0; n < 6; n++) atoms.virial[n][i] += chunk.sums[SUM_VIRIAL + n][t] / ATOMS;
     }
 }
 
@@ -146,18 +143,17 @@ void term_loop(const TermSet &set, const int *records, int count, const TermAtom
   const TermLoops &loops = LOOPS[static_cast<int>(set.kind)];
 
   Terms::Periods box;
-  for (int n = 0; n < 6 && atoms.box; n++) {
-    box.h[n] = Real::all(atoms.box->h[n]);
-    box.h_inv[n] = Real::all(atoms.box->h_inv[n]);
-    if (n < 3) box.periodic[n] = Real::all(atoms.box->wraps[n]);
+  for (int n = 0; n < 6; n++) {
+    box.h[n] = Real::all(atoms.box.h[n]);
+    box.h_inv[n] = Real::all(atoms.box.h_inv[n]);
+    if (n < 3) box.periodic[n] = Real::all(atoms.box.wraps[n]);
   }
   Chunk chunk;
   for (int done = 0; done < count; done += CHUNK) {
     const int size = std::min(CHUNK, count - done);
     const int *some = records + static_cast<std::size_t>(done) * set.width();
     loops.collect(set, some, size, atoms, chunk);
-    const bool troubled =
-        loops.evaluate[tally != Tally::None](atoms.box ? &box : nullptr, size, chunk);
+    const bool troubled = loops.evaluate[tally != Tally::None](&box, size, chunk);
     loops.distribute(chunk, some, size, atoms, tally, totals);
     for (int t = 0; t < size && troubled; t++)
       if (chunk.trouble[t] != 0.0) troubles.push_back({0, done + t, 0, chunk.trouble[t]});

@@ -1,7 +1,6 @@
 #ifndef FUSE_CPU_ZEROED_ARRAY_H
 #define FUSE_CPU_ZEROED_ARRAY_H
 
-#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -24,15 +23,6 @@ template <class T> class ZeroedArray {
     void *start = storage.get();
     aligned = static_cast<T *>(std::align(ALIGNMENT, grown * sizeof(T), start, bytes));
     capacity = grown;
-  }
-
-  // The same for an array whose size goes with the precision. Set-up is in double, and a large array
-  // would keep that size through all the steps.
-  void fit(std::size_t count)
-  {
-    constexpr std::size_t LARGE = std::size_t{4} << 20;
-    if (count < capacity / 3 * 2 && capacity * sizeof(T) > LARGE) capacity = 0;
-    reserve(std::max<std::size_t>(count, 1));
   }
 
   T *data() const { return aligned; }

@@ -35,7 +35,7 @@ using namespace LAMMPS_NS;
 
 namespace {
 
-const int *listed_terms(const LAMMPS *lmp, std::size_t family)
+int *listed_terms(const LAMMPS *lmp, std::size_t family)
 {
   auto &all = *static_cast<NeighborKokkos *>(lmp->neighbor);
   auto &list =
