@@ -315,9 +315,11 @@ void embed(const ForceInput<T> &in, const int *types, int slots, double *densiti
   std::copy_n(found, slots, energies);
 }
 
-// Steps with an energy are few, and one variant serves them.
+// Steps with an energy are few, and one variant serves them. But metals are often minimized.
 template <class T, class Formula> SideLoop<T> choose_variant(bool uniform, Tally tally)
 {
+  if constexpr (std::is_same_v<Formula, eam_side<double>>)
+    if (tally >= Tally::Global && uniform) return add_packed<T, Formula, true, true>;
   if (tally >= Tally::Global) return add_packed<T, Formula, false, true>;
   return uniform ? add_packed<T, Formula, true, false> : add_packed<T, Formula, false, false>;
 }

@@ -81,7 +81,7 @@ def check_agreement(ours: Result, theirs: Result, peer: Program, job: Job) -> st
     if peer == intel.PROGRAM and job.ranks > 1 and job.workload in INTEL_DIFFERS_ON_RANKS:
         return "unchecked"
     try:
-        return f"{thermo_difference(ours.thermo, theirs.thermo, job.workload):.0e}"
+        return f"{thermo_difference(ours.thermo, theirs.thermo, job.workload, job.rep):.0e}"
     except BenchError as error:
         raise BenchError(f"{job.case}: FUSE and {peer.name} differ: {error}") from None
 

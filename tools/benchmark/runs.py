@@ -80,11 +80,11 @@ def read_thermo(log: str) -> Thermo:
     return thermo
 
 
-def thermo_difference(ours: Thermo, theirs: Thermo, workload: str = "") -> float:
+def thermo_difference(ours: Thermo, theirs: Thermo, workload: str = "", rep: float = 1) -> float:
     """The largest relative difference while the trajectories are still the same one.
 
     Raises if the two disagree. Rounding grows until a liquid forgets its start, so later lines
-    only have to agree as averages do.
+    only have to agree as averages do, which scatter more in a small system.
     """
     if not ours or ours.keys() != theirs.keys():
         raise BenchError("the thermo output is not for the same steps")
@@ -95,7 +95,7 @@ def thermo_difference(ours: Thermo, theirs: Thermo, workload: str = "") -> float
             other = theirs[step][name]
             floor = PRESSURE_TERMS.get(workload, 1.0) if name == "Press" else 1.0
             difference = abs(value - other) / max(abs(value), abs(other), floor)
-            if not difference <= (2e-3 if early else 0.1):
+            if not difference <= (2e-3 if early else 0.1 / min(rep, 1) ** 1.5):
                 raise BenchError(f"{name} at step {step} is {value} against {other}")
             largest = max(largest, difference if early else 0.0)
     return largest
