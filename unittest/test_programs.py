@@ -1,6 +1,7 @@
 """The lmp program and the tools, as users call them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -143,6 +144,22 @@ class Bench(unittest.TestCase):
         done = self.bench("--peers", "stock", rep="1")
         self.assertEqual(done.returncode, 0, done.stdout)
         self.assertEqual(done.stdout.count(" resident "), len(list(runs.WORKLOADS.glob("in.*"))))
+
+    def test_every_variant_agrees_with_stock(self):
+        cases = [f"lj+{path.stem}" for path in runs.WORKLOADS.glob("variants/*.inc")]
+        done = self.bench("--peers", "stock", "--whole", *cases)
+        self.assertEqual(done.returncode, 0, done.stdout)
+        modes = dict(re.findall(r"^lj\+(\w+) +\S+ +(\w+)", done.stdout, re.MULTILINE))
+        self.assertEqual(len(modes), len(cases))
+        slower = {name: mode for name, mode in modes.items() if mode != "resident"}
+        self.assertEqual(slower, {"synced": "synced", "host": "host", "minimize": "host"})
+
+    def test_chart_is_drawn(self):
+        with tempfile.TemporaryDirectory() as folder:
+            image = Path(folder) / "it's `a` chart.png"
+            done = self.bench("lj", "lj+stress", "--peers", "stock", "--chart", image)
+            self.assertEqual(done.returncode, 0, done.stdout)
+            self.assertEqual(image.read_bytes()[1:4], b"PNG")
 
     def test_peer_with_other_physics_is_refused(self):
         # The first definition of a variable stands.
