@@ -57,7 +57,7 @@ template <class T> class Batches {
         const auto near = hn::And(hn::LoadU(d, batch.mask + t), part);
         live[p] |= std::uint64_t{mask_bits(d, hn::Ne(near, hn::Zero(d)))} << t;
       }
-    UNROLLED (p, S::PARTS) any |= batch.live[p] = live[p] & ~std::uint64_t{0} >> (64 - count);
+    UNROLLED (p, S::PARTS) any |= batch.live[p] = live[p] & ~std::uint64_t{0} >> (64 - count) % 64;
     return any;
   }
 
