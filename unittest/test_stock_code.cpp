@@ -170,6 +170,24 @@ TEST_P(StockCode, AtomsCanBeDepositedOnOthersAndIntoAnEmptyBox)
   both.expect_same();
 }
 
+TEST_P(StockCode, BathCountsItsAtomsAnew)
+{
+  Twins both(GetParam());
+  EXPECT_TRUE(ran_fused(both.run(liquid(2) + R"(
+    fix move all nve
+    fix bath all langevin 1 1 0.5 3 zero yes
+    fix it all evaporate 4 100 box 33
+    compute_modify thermo_temp dynamic/dof yes
+    variable net equal fcm(all,x)+vcm(all,x)*mass(all)/0.5
+    thermo_style custom step atoms v_net
+    velocity all set 0 0 0
+    timestep 1e-9
+    run 10)"),
+                        GetParam(), "synced"));
+  // The noise on each atom is about 50,000, and no friction has built up.
+  EXPECT_NEAR(both.fused.thermo()["v_net"], 0.0, 1e-2);
+}
+
 TEST_P(StockCode, MoleculesAreDeletedInHostMode)
 {
   Twins both(GetParam());

@@ -218,7 +218,7 @@ template <class Copy> void AtomRows::for_each_value(Field field, unsigned limit,
                            copy(rows[k][s], index[s] * width + k);
                    });
   };
-  // With a constant width it takes half the time.
+  // With a constant width, the rows' addresses stay in registers.
   if (field.count == 1) return loop(std::integral_constant<std::size_t, 1>());
   if (field.count == 3) return loop(std::integral_constant<std::size_t, 3>());
   loop(std::integral_constant<std::size_t, VIRIAL.count>());

@@ -99,10 +99,11 @@ class Partners {
   {
     hn::Vec<Tags> level[S::PARTS];
     UNROLLED (p, S::PARTS) level[p] = hn::Zero(Tags());
-    for (const Partner *one = partners.data() + count; one-- > partners.data();)
+    for (int n = count - 1; n >= 0; n--)
       UNROLLED (p, S::PARTS)
-        level[p] = hn::IfThenElse(hn::Eq(S::columns(theirs, p % S::SIDES), one->tags.part(p)),
-                                  one->levels.part(p), level[p]);
+        level[p] =
+            hn::IfThenElse(hn::Eq(S::columns(theirs, p % S::SIDES), partners[n].tags.part(p)),
+                           partners[n].levels.part(p), level[p]);
     unsigned odd = 0, high = 0;
     UNROLLED (p, S::PARTS) {
       odd |= bits(hn::TestBit(level[p], hn::Set(Tags(), 1)), p);

@@ -9,10 +9,9 @@ typedef struct {
 // `inv2` is 1 / r^2.
 FORMULA PairTerm lj_cut_by_inverse(real inv2, lj_cut_coeff c)
 {
-  // In this order, the force has its shortest chain of dependent operations.
-  const real inv4 = inv2 * inv2, inv6 = inv4 * inv2;
+  const real inv6 = inv2 * inv2 * inv2;
   PairTerm term;
-  term.fpair = (c.repel * inv2 * inv4 - c.attract) * (inv4 * inv4);
+  term.fpair = (c.repel * inv6 - c.attract) * (inv6 * inv2);
   term.energy = (REAL(0.5) * c.repel * inv6 - c.attract) * inv6 * REAL(1.0 / 6.0) - c.shift;
   return term;
 }
