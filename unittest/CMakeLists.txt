@@ -22,7 +22,8 @@ fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_ag
                   test_interface.cpp test_runs.cpp test_stages.cpp test_ensembles.cpp test_stock_code.cpp
                   test_ranks.cpp molecules.cpp test_electrostatics.cpp test_molecules.cpp test_water.cpp
                   test_materials.cpp test_hybrids.cpp materials.cpp test_dpd.cpp test_sph.cpp test_iad.cpp
-                  test_tuner.cpp test_versions.cpp test_check.cpp test_faults.cpp test_restarts.cpp)
+                  test_tuner.cpp test_versions.cpp test_check.cpp test_faults.cpp test_restarts.cpp
+                  test_virial.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
 # It only drives LAMMPS, and would take twice as long to compile.
 target_compile_options(test_styles PRIVATE -O0)

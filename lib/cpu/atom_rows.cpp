@@ -82,15 +82,18 @@ void AtomRows::permute_row(ZeroedArray<T> &row, ZeroedArray<T> &to, const int *s
   std::fill(to.data() + count, to.data() + padded(), T{});
 }
 
+std::array<std::uint64_t *, 2> AtomRows::sorting_space()
+{
+  for (auto &row : hold) row.reserve(padded());
+  return {reinterpret_cast<std::uint64_t *>(hold[0].data()),
+          reinterpret_cast<std::uint64_t *>(hold[1].data())};
+}
+
 void AtomRows::permute(const Grid &grid)
 {
   const int *source = grid.sources().data();
   count = grid.clusters() * CLUSTER;
-  for (int k = 0; k < 3; k++) {
-    permute_row(state[ROW_X + k], hold[k], source);
-    state[ROW_X + k].reserve(padded());
-    std::copy_n(hold[k].data(), padded(), state[ROW_X + k].data());
-  }
+  ZeroedArray<double> &spare = hold[0];
   for (int r = ROW_V; r < STATE_ROWS && dynamic; r++) {
     permute_row(state[r], spare, source);
     std::swap(state[r], spare);
@@ -99,17 +102,27 @@ void AtomRows::permute(const Grid &grid)
     permute_row(extra[c], spare, source);
     std::swap(extra[c], spare);
   }
+  for (int k = 0; k < 3; k++) {
+    permute_row(state[ROW_X + k], hold[k], source);
+    state[ROW_X + k].reserve(padded());
+  }
+  for_each_range(threads, static_cast<int>(padded()), [&](int begin, int end) {
+    for (int k = 0; k < 3; k++)
+      std::copy_n(hold[k].data() + begin, end - begin, state[ROW_X + k].data() + begin);
+  });
   if (dynamic) reserve_answers(FORCE_ROWS);
   for (int r = 0; r < (dynamic ? LABEL_ROWS : ROW_MASK); r++) {
     permute_row(labels[r], spare_label, source);
     std::swap(labels[r], spare_label);
   }
   labels[ROW_MASK].reserve(padded());
-  for (int c = 0; c < grid.clusters(); c++)
-    for (int a = CLUSTER - 1; !(grid.occupied()[c] >> a & 1); a--) {
-      labels[ROW_INDEX][c * CLUSTER + a] = -1;
-      labels[ROW_MASK][c * CLUSTER + a] = 0;
-    }
+  for_each_range(threads, grid.clusters(), [&](int begin, int end) {
+    for (int c = begin; c < end; c++)
+      for (int a = CLUSTER - 1; !(grid.occupied()[c] >> a & 1); a--) {
+        labels[ROW_INDEX][c * CLUSTER + a] = -1;
+        labels[ROW_MASK][c * CLUSTER + a] = 0;
+      }
+  });
   owned = grid.owned_clusters() * CLUSTER;
   slot_of.clear();
   forget_sorted_charges();
@@ -264,7 +277,10 @@ void AtomRows::reserve_answers(int rows)
 void AtomRows::clear_answers(int first, int last)
 {
   reserve_answers(last);
-  for (int r = first; r < last; r++) std::fill_n(answers[r].data(), owned, 0.0);
+  // One thread alone would draw all these lines out of the others' caches.
+  for_each_range(threads, owned, [&](int begin, int end) {
+    for (int r = first; r < last; r++) std::fill_n(answers[r].data() + begin, end - begin, 0.0);
+  });
 }
 
 void AtomRows::clear_offsets()
@@ -378,7 +394,7 @@ Grid::Slots AtomRows::slots() const
 
 double AtomRows::bytes() const
 {
-  double total = spare.bytes() + spare_label.bytes();
+  double total = spare_label.bytes();
   for (const auto &row : state) total += row.bytes();
   for (const auto &row : hold) total += row.bytes();
   for (const auto &row : answers) total += row.bytes();

@@ -21,6 +21,8 @@ class AtomRows {
   void take_charge(int columns, int images);
   // Returns false if an atom cannot be brought into the box.
   bool wrap(const Frame &frame);
+  // Lends the rows of the lists' positions, until permute().
+  std::array<std::uint64_t *, 2> sorting_space();
   // Follows a sort, and notes the positions as those of the lists.
   void permute(const Grid &grid);
 
@@ -95,7 +97,7 @@ class AtomRows {
   int nlocal = 0, natoms = 0, count = 0, owned = 0;
   bool dynamic = false;    // the engine is in charge of the atoms
   int ncolumns = 0, images = -1;
-  ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], extra[Columns::MAX], spare;
+  ZeroedArray<double> state[STATE_ROWS], hold[3], answers[ANSWER_ROWS], extra[Columns::MAX];
   ZeroedArray<int> labels[LABEL_ROWS], spare_label;
 
   std::vector<int> slot_of;    // by host index plus one; empty until it is needed

@@ -29,7 +29,9 @@ template <class T> class Batches {
   {
     const ClusterPos<T> *const all = pos;
     const Tile *const listed = batch.tiles;
-    const RowPositions<T> here = moved[run.image] = {all[i], in.tiles.shift[run.image]};
+    // Made twice, since the compiler would copy it with a slow string instruction.
+    const RowPositions<T> here(all[i], in.tiles.shift[run.image]);
+    moved[run.image].place(all[i], in.tiles.shift[run.image]);
     const auto longest = hn::Set(D(), in.longest_cutsq);
     std::memset(batch.level + first, run.level, ROOM);
     std::memset(batch.image + first, run.image, ROOM);

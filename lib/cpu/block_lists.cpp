@@ -2,38 +2,63 @@
 
 #include "cpu/parallel.h"
 
-#include <atomic>
 #include <stdexcept>
+#include <utility>
 
 namespace fuse::cpu {
 
-void BlockLists::store(const BlockList &found, int block, int clusters)
+namespace {
+
+// Copies tiles so that those with pairs only in the lower rows come first, and those with pairs only
+// in the upper rows last. Returns the range of the others.
+std::pair<Tile *, Tile *> copy_by_rows(Tile *first, Tile *last, Tile *out)
 {
-  BlockList &near = owned[block], &far = ghosts[block];
-  for (BlockList *list : {&near, &far}) {
-    list->tiles.clear();
-    list->runs.clear();
+  Tile *lower = out, *upper = out + (last - first), *both = first;
+  // No branches: a tile is written to all three places, and only one of them moves on.
+  for (const Tile *tile = first; tile < last; tile++) {
+    const Tile one = *tile;
+    const bool has_lower = one.mask & 0x00FF, has_upper = one.mask & 0xFF00;
+    *lower = upper[-1] = *both = one;
+    lower += !has_upper;
+    upper -= !has_lower;
+    both += has_lower & has_upper;
   }
-  const std::size_t size = found.runs.empty() ? 0 : found.runs.back().end;
-  if (size > near.tiles.capacity()) near.tiles.reserve(size + size / 16);
-  if (std::none_of(found.runs.begin(), found.runs.end(),
-                   [](const Run &run) { return run.ghost; })) {
-    near.tiles.assign(found.tiles.data(), found.tiles.data() + size);
-    near.runs = found.runs;
-    std::copy_n(found.run_end, clusters, near.run_end);
-    return;
+  std::copy(first, both, lower);
+  return {lower, upper};
+}
+
+}    // namespace
+
+// It leaves `found` in disorder.
+void BlockLists::store(BlockList &found, int block, int clusters)
+{
+  BlockList *const lists[] = {&owned[block], &ghosts[block]};
+  std::size_t sizes[2] = {};
+  std::uint32_t start = 0, used[2] = {};
+  for (const Run &run : found.runs) sizes[run.ghost] += run.end - std::exchange(start, run.end);
+  for (int n = 0; n < 2; n++) {
+    std::vector<Tile> &tiles = lists[n]->tiles;
+    if (sizes[n] > tiles.capacity()) tiles.reserve(sizes[n] + sizes[n] / 16);
+    tiles.resize(sizes[n]);
+    lists[n]->runs.clear();
   }
-  std::uint32_t next = 0, start = 0;
-  for (int i = 0; i < clusters; i++) {
-    for (; next < found.run_end[i]; start = found.runs[next++].end) {
-      Run run = found.runs[next];
-      BlockList &list = run.ghost ? far : near;
-      list.tiles.insert(list.tiles.end(), found.tiles.data() + start, found.tiles.data() + run.end);
-      run.end = static_cast<std::uint32_t>(list.tiles.size());
-      list.runs.push_back(run);
+
+  start = 0;
+  for (std::uint32_t i = 0, next = 0; i < static_cast<std::uint32_t>(clusters); i++) {
+    for (; next < found.run_end[i]; next++) {
+      const Run &run = found.runs[next];
+      BlockList &list = *lists[run.ghost];
+      Tile *const first = found.tiles.data() + std::exchange(start, run.end);
+      Tile *const last = found.tiles.data() + run.end, *const all = list.tiles.data();
+      Tile *const out = all + used[run.ghost];
+      const auto [from, to] = orders_by_rows ? copy_by_rows(first, last, out)
+                                             : std::pair(out, std::copy(first, last, out));
+      Run &stored = list.runs.emplace_back(run);
+      stored.end = used[run.ghost] += static_cast<std::uint32_t>(last - first);
+      stored.lower_end = static_cast<std::uint32_t>(to - all);
+      stored.upper_start = static_cast<std::uint32_t>(from - all);
     }
-    for (BlockList *list : {&near, &far})
-      list->run_end[i] = static_cast<std::uint32_t>(list->runs.size());
+    for (BlockList *list : lists) list->run_end[i] = static_cast<std::uint32_t>(list->runs.size());
   }
 }
 
@@ -44,19 +69,26 @@ void BlockLists::build(const Grid &grid, const TileInput<T> &in, const TileFilte
   const int blocks = blocks_for(grid.owned_clusters());
   owned.resize(blocks);
   ghosts.resize(blocks);
-  // Neighboring blocks share columns and cached data, so threads take several at a time.
+  // A thread starts with the blocks that it is likely to use, and then helps the others. Neighboring
+  // blocks share columns and cached data, so it takes several at a time.
   constexpr int BATCH = 4;
-  std::atomic<int> next{0};
-  for_each_share(static_cast<int>(shares.size()), [&](int t) {
+  const int threads = static_cast<int>(shares.size());
+  const auto start_of = [=](long t) { return static_cast<int>(blocks * t / threads); };
+  for (int t = 0; t < threads; t++) shares[t].next_to_list = start_of(t);
+  for_each_share(threads, [&](int t) {
     Share &share = shares[t];
     share.scratch.column = -1;
-    for (int batch = next.fetch_add(BATCH); batch < blocks; batch = next.fetch_add(BATCH))
-      for (int block = batch; block < std::min(batch + BATCH, blocks); block++) {
+    for (int helped = 0; helped < threads;) {
+      const int owner = (t + helped) % threads, end = start_of(owner + 1);
+      const int batch = shares[owner].next_to_list.fetch_add(BATCH);
+      helped += batch + BATCH >= end;
+      for (int block = batch; block < std::min(batch + BATCH, end); block++) {
         const int first = block * BLOCK, last = block_end(block, grid.owned_clusters());
         search(grid, in, first, last, share.scratch);
         if (filter) filter->apply(share.scratch.list, first, last, share.filtered);
-        store(filter ? share.filtered : share.scratch.list, block, last - first);
+        store(filter ? share.filtered.list : share.scratch.list, block, last - first);
       }
+    }
   });
   divide_work(grid);
 }

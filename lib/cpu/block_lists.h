@@ -6,6 +6,7 @@
 #include "cpu/zeroed_array.h"
 
 #include <algorithm>
+#include <atomic>
 #include <vector>
 
 namespace fuse::cpu {
@@ -28,8 +29,9 @@ class BlockLists {
     int first_block = 0, last_block = 0;
     std::vector<char> reaches;    // by block: whether this share's tiles put forces there
 
+    std::atomic<int> next_to_list{0};
     SearchScratch scratch;
-    BlockList filtered;
+    TileFilter::Scratch filtered;
     ZeroedArray<int> warm_until;    // by cluster
     std::vector<std::uint32_t> cold;
   };
@@ -59,10 +61,11 @@ class BlockLists {
   std::vector<char> is_late;
   std::vector<int> late;
   std::vector<Share> shares;
-  bool prefetches = false;    // BlockList::cold is filled
+  bool orders_by_rows = false;    // so that a run's halves are as short as can be
+  bool prefetches = false;        // BlockList::cold is filled
 
  private:
-  void store(const BlockList &found, int block, int clusters);
+  void store(BlockList &found, int block, int clusters);
   void divide_work(const Grid &grid);
   void find_cold_clusters(const Grid &grid, Share &share);
 };

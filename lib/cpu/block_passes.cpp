@@ -17,54 +17,68 @@ using D = Real::Tag;
 using Stages = Formulas<Real>;
 constexpr int W = TileShape<double>::W;
 
-// Words in lanes of 64 bits, where their products need no shuffles.
+using Wide = hn::RebindToUnsigned<D>;
+
+HWY_INLINE auto low_product(hn::Vec<Wide> word, unsigned factor)
+{
+#if HWY_TARGET == HWY_SCALAR
+  const hn::Sisd<std::uint32_t> halves;
+  return hn::MulEven(hn::TruncateTo(halves, word), hn::Set(halves, factor));
+#else
+  const hn::Repartition<std::uint32_t, Wide> halves;
+  return hn::MulEven(hn::BitCast(halves, word), hn::Set(halves, factor));
+#endif
+}
+
+// Words in lanes of 64 bits, where their products need no shuffles. Each round waits for the one
+// before, so two vectors go through them side by side.
 struct Word {
-  using Tag = hn::RebindToUnsigned<D>;
-  hn::Vec<Tag> v;
+  hn::Vec<Wide> first, second;
 
   Word() = default;
-  HWY_INLINE Word(hn::Vec<Tag> lanes) : v(lanes) {}
-  HWY_INLINE Word(unsigned same) : v(hn::Set(Tag(), same)) {}
-  HWY_INLINE Word operator^(Word other) const { return hn::Xor(v, other.v); }
-  HWY_INLINE Word operator*(Word other) const
+  HWY_INLINE Word(hn::Vec<Wide> a, hn::Vec<Wide> b) : first(a), second(b) {}
+  HWY_INLINE Word(unsigned same) : first(hn::Set(Wide(), same)), second(first) {}
+  HWY_INLINE Word operator^(Word other) const
   {
-#if HWY_TARGET == HWY_SCALAR
-    const hn::Sisd<std::uint32_t> halves;
-    return hn::MulEven(hn::TruncateTo(halves, v), hn::TruncateTo(halves, other.v));
-#else
-    const hn::Repartition<std::uint32_t, Tag> halves;
-    return hn::MulEven(hn::BitCast(halves, v), hn::BitCast(halves, other.v));
-#endif
+    return {hn::Xor(first, other.first), hn::Xor(second, other.second)};
   }
+  HWY_INLINE Word operator*(unsigned factor) const
+  {
+    return {low_product(first, factor), low_product(second, factor)};
+  }
+  HWY_INLINE Word high() const { return {hn::ShiftRight<32>(first), hn::ShiftRight<32>(second)}; }
 };
 
 HWY_INLINE Word high_product(Word word, unsigned factor)
 {
-  return hn::ShiftRight<32>((word * factor).v);
+  return (word * factor).high();
 }
 
 #define SHARED static HWY_INLINE
-#define FUSE_OWN_WORDS
-#include "formula/noise.h"
-#undef FUSE_OWN_WORDS
+#include "formula/philox.h"
 #undef SHARED
 
 void fill_noise(const Stage &stage, const double *HWY_RESTRICT ids, int slots,
                 double (*HWY_RESTRICT noise)[BLOCK_SLOTS])
 {
-  const Word::Tag wide;
   const hn::Rebind<std::uint32_t, D> narrow;
   unsigned key[FUSE_NOISE_WORDS];
   UNROLLED (n, FUSE_NOISE_WORDS)
     key[n] = static_cast<unsigned>(stage.args[stage.args.size() - FUSE_NOISE_WORDS + n]);
   HWY_ALIGN std::uint32_t drawn[3][BLOCK_SLOTS];
-  for (int s = 0; s < slots; s += W) {
+  const auto ids_at = [ids](int s) FUSE_INLINED {
     // An ID is a whole number below 2^51, and not every instruction set converts those.
     const auto rounded = hn::Add(hn::Load(D(), ids + s), hn::Set(D(), FUSE_ROUNDER));
-    const auto id = hn::And(hn::BitCast(wide, rounded), hn::Set(wide, (uint64{1} << 51) - 1));
+    return hn::And(hn::BitCast(Wide(), rounded), hn::Set(Wide(), (uint64{1} << 51) - 1));
+  };
+  for (int s = 0; s < slots; s += 2 * W) {
+    const Word id(ids_at(s), ids_at(s + W));
     Word words[4];
-    noise_words(key, id, hn::ShiftRight<32>(id), words);
-    UNROLLED (k, 3) hn::Store(hn::TruncateTo(narrow, words[k].v), narrow, drawn[k] + s);
+    noise_words(key, id, id.high(), words);
+    UNROLLED (k, 3) {
+      hn::Store(hn::TruncateTo(narrow, words[k].first), narrow, drawn[k] + s);
+      hn::Store(hn::TruncateTo(narrow, words[k].second), narrow, drawn[k] + s + W);
+    }
   }
   UNROLLED (k, 3)
     for (int s = 0; s < slots; s++) noise[k][s] = centered_noise(drawn[k][s]);
@@ -219,6 +233,11 @@ void pack_plain(const BlockRows &rows, int clusters, ClusterPos<double> *pos)
   }
 }
 
+int float_parts()
+{
+  return TileShape<float>::PARTS;
+}
+
 const char *target_name()
 {
   return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET);
@@ -235,6 +254,7 @@ HWY_EXPORT(split_loop);
 HWY_EXPORT(join_loop);
 HWY_EXPORT(pack_fixed);
 HWY_EXPORT(pack_plain);
+HWY_EXPORT(float_parts);
 HWY_EXPORT(target_name);
 
 bool run_pass(const Pass &pass, const BlockRows &rows, int slots, double *sums)
@@ -261,6 +281,11 @@ void pack_positions(const BlockRows &rows, int clusters, const Vec3 &from, doubl
 void pack_positions(const BlockRows &rows, int clusters, ClusterPos<double> *pos)
 {
   HWY_DYNAMIC_DISPATCH(pack_plain)(rows, clusters, pos);
+}
+
+bool splits_tiles(Precision precision)
+{
+  return precision == Precision::Double || HWY_DYNAMIC_DISPATCH(float_parts)() > 1;
 }
 
 const char *instruction_set()

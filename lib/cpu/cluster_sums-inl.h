@@ -10,7 +10,6 @@
 
 #include "cpu/lanes-inl.h"
 #include "cpu/loops.h"
-#include "plan/rows_for.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fuse::cpu::HWY_NAMESPACE {
@@ -34,6 +33,16 @@ template <class T> HWY_INLINE void add_row_totals(const typename TileShape<T>::V
   } else {
     UNROLLED (p, S::PARTS) row[p / S::SIDES] += hn::GetLane(hn::SumOfLanes(d, parts[p]));
   }
+}
+
+// The tiles of a run that can have a pair in one part. A fifth to a half of all have none.
+template <class T>
+HWY_INLINE std::pair<std::uint32_t, std::uint32_t> range_of_part(const Run &run,
+                                                                 std::uint32_t start, int part)
+{
+  constexpr int W = TileShape<T>::W;
+  return {part * W < TILE / 2 ? start : run.upper_start,
+          (part + 1) * W > TILE / 2 ? run.end : run.lower_end};
 }
 
 // One part of a tile.
@@ -90,11 +99,12 @@ template <class T, int COUNT> class RowSums {
 };
 
 // Those of forces along the lines between atoms.
-template <class T, Tally TALLY> class ClusterSums : public RowSums<T, rows_for(TALLY)> {
+template <class T, unsigned TOTALS>
+class ClusterSums : public RowSums<T, (TOTALS & BY_ATOM) ? ANSWER_ROWS : FORCE_ROWS> {
   using S = TileShape<T>;
   using D = typename S::D;
   using V = typename S::V;
-  using Rows = RowSums<T, rows_for(TALLY)>;
+  using Rows = RowSums<T, (TOTALS & BY_ATOM) ? ANSWER_ROWS : FORCE_ROWS>;
   using Rows::own, Rows::terms, Rows::TERMS;
 
   static HWY_INLINE void add_pairs(const Pairs<T> &pairs, V *mine, V *back, V *totals)
@@ -103,22 +113,20 @@ template <class T, Tally TALLY> class ClusterSums : public RowSums<T, rows_for(T
     UNROLLED (k, 3) {
       force[k] = hn::Mul(pairs.fpair, pairs.delta[k]);
       // A virial needs the product itself, and keeps the multipliers busy enough.
-      const bool fuses = TALLY == Tally::None;
+      const bool fuses = !(TOTALS & OF_VIRIAL);
       mine[k] =
           fuses ? hn::MulAdd(pairs.fpair, pairs.delta[k], mine[k]) : hn::Add(mine[k], force[k]);
       back[k] =
           fuses ? hn::NegMulAdd(pairs.fpair, pairs.delta[k], back[k]) : hn::Sub(back[k], force[k]);
     }
-    if constexpr (TALLY != Tally::None) {
-      UNROLLED (n, TERMS) {
-        if (n == 0 && TALLY == Tally::Virial) continue;
-        const V value = n ? hn::Mul(force[FUSE_VIRIAL_A(n - 1)], pairs.delta[FUSE_VIRIAL_B(n - 1)])
-                          : pairs.energy;
-        totals[n] = hn::Add(totals[n], value);
-        if constexpr (TALLY == Tally::PerAtom) {
-          mine[FORCE_ROWS + n] = hn::Add(mine[FORCE_ROWS + n], value);
-          back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value);
-        }
+    UNROLLED (n, TERMS) {
+      if (!(TOTALS & (n ? OF_VIRIAL : OF_ENERGY))) continue;
+      const V value = n ? hn::Mul(force[FUSE_VIRIAL_A(n - 1)], pairs.delta[FUSE_VIRIAL_B(n - 1)])
+                        : pairs.energy;
+      totals[n] = hn::Add(totals[n], value);
+      if constexpr ((TOTALS & BY_ATOM) != 0) {
+        mine[FORCE_ROWS + n] = hn::Add(mine[FORCE_ROWS + n], value);
+        back[FORCE_ROWS + n] = hn::Add(back[FORCE_ROWS + n], value);
       }
     }
   }
@@ -148,8 +156,20 @@ template <class T, Tally TALLY> class ClusterSums : public RowSums<T, rows_for(T
         UNROLLED (r, ROWS) hn::Store(reaction[r], D(), theirs + r * WIDE<T>);
     });
     UNROLLED (r, ROWS) own[part][r] = mine[r];
-    if (TALLY != Tally::None)
+    if (TOTALS)
       UNROLLED (n, TERMS) terms[n] = totals[n];
+  }
+
+  // Moments take the neighbors where they are, so this makes up for their image.
+  HWY_INLINE void add_shift(const double *shift, double unit, double *virial) const
+  {
+    double force[3];
+    UNROLLED (k, 3) {
+      V total = own[0][k];
+      UNROLLED (p, S::PARTS - 1) total = hn::Add(total, own[p + 1][k]);
+      force[k] = unit * hn::GetLane(hn::SumOfLanes(D(), total));
+    }
+    UNROLLED (n, 6) virial[n] -= shift[FUSE_VIRIAL_A(n)] * force[FUSE_VIRIAL_B(n)];
   }
 };
 
@@ -175,7 +195,7 @@ HWY_INLINE void look_ahead(const Lookahead &ahead, int n, const ClusterPos<T> *p
 }
 
 // Has `tiles.add(i, runs, runs_end, first_tile, sums)` go over each cluster of a block.
-template <class T, Tally TALLY, class Sums = ClusterSums<T, TALLY>, class Tiles>
+template <class T, unsigned TOTALS, class Sums = ClusterSums<T, TOTALS>, class Tiles>
 HWY_INLINE void walk_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead,
                            int first, int last, T *wide, double *totals, Tiles &tiles)
 {
@@ -183,21 +203,29 @@ HWY_INLINE void walk_block(const ForceInput<T> &in, const BlockList &list, const
   hn::Vec<Lanes<double>::Tag> sums[ANSWER_ROWS - FORCE_ROWS];
   UNROLLED (n, ANSWER_ROWS - FORCE_ROWS) sums[n] = hn::Zero(dd);
 
+  constexpr bool CAN_SHIFT = std::is_same_v<Sums, ClusterSums<T, TOTALS>> && !(TOTALS & OF_VIRIAL);
+  const bool by_image = CAN_SHIFT && in.shifts;
+  const double force_unit = in.scales.to_virial() / in.scales.quantum;
   const Run *run = list.runs.data();
   std::uint32_t tile = 0;
   for (int i = first; i < last; i++) {
     if (ahead.next) look_ahead<T, Sums::ROWS>(ahead, i - first, in.tiles.pos, wide);
-    const Run *const end = list.runs.data() + list.run_end[i - first];
-    if (run == end) continue;
-    Sums own;
-    tiles.add(i, run, end, tile, own);
-    tile = end[-1].end;
-    run = end;
-    own.store_own(wide + static_cast<std::size_t>(i) * (Sums::ROWS * WIDE<T>) );
-    if constexpr (TALLY != Tally::None) own.add_terms(sums);
+    for (const Run *const end = list.runs.data() + list.run_end[i - first]; run < end;) {
+      const Run *stop = by_image ? run + 1 : end;
+      while (stop < end && stop->image == run->image) stop++;
+      Sums own;
+      tiles.add(i, run, stop, tile, own);
+      own.store_own(wide + static_cast<std::size_t>(i) * (Sums::ROWS * WIDE<T>) );
+      if constexpr (TOTALS != 0) own.add_terms(sums);
+      if constexpr (CAN_SHIFT)
+        if (by_image && run->image)
+          own.add_shift(in.shifts[run->image], force_unit, totals + SUM_VIRIAL);
+      tile = stop[-1].end;
+      run = stop;
+    }
   }
 
-  if constexpr (TALLY != Tally::None)
+  if constexpr (TOTALS != 0)
     for (int n = Tiles::KEEPS_ENERGY; n < ANSWER_ROWS - FORCE_ROWS; n++)
       totals[SUM_ENERGY + n] += list.share() * hn::GetLane(hn::SumOfLanes(dd, sums[n])) *
           (n ? in.scales.to_virial() : in.scales.energy);

@@ -40,6 +40,8 @@ struct Tile {
 // a cluster is complete, and its position no longer needed, as soon as its own runs are done.
 struct Run {
   std::uint32_t end;    // one past its last tile
+  // No tile from the first on has a pair in rows 0 or 1, and none before the second in rows 2 or 3.
+  std::uint32_t lower_end, upper_start;
   std::uint8_t image;
   std::uint8_t level;    // of special neighbors; 0 for plain pairs
   bool ghost;            // the j clusters are ghosts, which take no reaction

@@ -18,8 +18,11 @@ class CpuEngine final : public Engine {
  public:
   CpuEngine(int threads, CellLayout layout) : pairs(threads, layout), terms(threads) {}
 
-  // Padding can make four slots of an atom, and slots are counted in an int.
-  int max_atoms(bool) const override { return (1 << 29) - BLOCK_SLOTS; }
+  // Padding can make four slots of an atom, and slots are counted in an int, or in 30 bits by the filter.
+  int max_atoms(bool with_links) const override
+  {
+    return (1 << (with_links ? 28 : 29)) - BLOCK_SLOTS;
+  }
   std::string describe() const override;
   std::string identity() const override;
   double host_bytes() const override;

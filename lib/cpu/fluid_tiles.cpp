@@ -1,6 +1,7 @@
 // The pairs of a fluid on the CPU.
 
 #include "cpu/loops.h"
+#include "plan/rows_for.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/fluid_tiles.cpp"
@@ -30,8 +31,8 @@ HWY_NOINLINE void draw_noise(const ForceInput<T> &in, int i, std::size_t width, 
   typename S::V own_ids[S::PARTS];
   UNROLLED (p, S::PARTS) own_ids[p] = S::rows(ids + i * width * CLUSTER, p);
 
-  const std::size_t count =
-      for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+  const std::size_t count = for_each_live_part(
+      batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
         compress<T>(own_ids[p], bits, own + at);
         compress<T>(S::columns(ids + tiles[t].j * width * CLUSTER, p % S::SIDES), bits,
                     theirs + at);
@@ -49,7 +50,7 @@ HWY_NOINLINE void draw_noise(const ForceInput<T> &in, int i, std::size_t width, 
     hn::Store(Formulas<Lanes<T>>::gaussian({hn::Load(d, first + at)}, {hn::Load(d, second + at)}).v,
               d, first + at);
 
-  for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+  for_each_live_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
     hn::Store(expand(first + at, bits), d, batch.fpair[t] + p * S::W);
   });
 }
@@ -116,7 +117,8 @@ struct Pairing {
         for (; run < end; start = run++->end) {
           const RowPositions<T> here(pos[i], in.tiles.shift[run->image]);
           S::for_each_part([&](int p) FUSE_INLINED {
-            for (std::size_t t = start, last = run->end; t < last; t++)
+            const auto [first, last] = range_of_part<T>(*run, start, p);
+            for (std::size_t t = first; t < last; t++)
               add_part(own, here, listed[t].j, listed[t].mask, t, p, sums);
           });
         }
@@ -135,8 +137,7 @@ struct Pairing {
     }
 
    private:
-    // Such a formula costs less than finding out which tiles need it.
-    static constexpr bool IS_CHEAP = INPUTS == 1;
+    static constexpr bool IS_CHEAP = is_cheap_fluid(INPUTS);
 
     struct Cluster {
       Real inputs[S::PARTS][INPUTS];
@@ -221,8 +222,8 @@ struct Pairing {
                         int first, int last, void *wide, double *totals)
   {
     Tiles<TALLY, UNIFORM> tiles(in, list, static_cast<T *>(wide));
-    walk_block<T, TALLY, typename decltype(tiles)::Sums>(in, list, ahead, first, last,
-                                                         static_cast<T *>(wide), totals, tiles);
+    walk_block<T, totals_for(TALLY), typename decltype(tiles)::Sums>(
+        in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
   }
 
   // Steps with tallies are few, and one variant of each keeps the library small.

@@ -55,9 +55,8 @@ void Grid::measure_density(const Slots &slots, const Frame &box, int dimension, 
 // blocks have to wait for ghosts.
 void Grid::choose_axes(const Slots &slots, int dimension)
 {
-  axis[0] = dimension == 3 ? 1 : 2;
-  axis[1] = 0;
-  axis[2] = dimension == 3 ? 2 : 1;
+  // LAMMPS sorts its atoms with x running fastest, and copies are quicker between like orders.
+  for (int a = 0; a < 3; a++) axis[a] = 2 - a;
   if (slots.natoms > slots.nlocal)
     std::stable_partition(axis + 3 - dimension, axis + 3,
                           [this](int k) { return !frame.wraps[k]; });
@@ -92,14 +91,15 @@ std::uint64_t Grid::column_key(bool ghost, int row, int place) const
   return ((std::uint64_t{ghost} << bits[0] | row) << bits[1]) | place;
 }
 
-void Grid::sort(const Slots &slots, const Frame &box, int dimension, double list_reach, int threads)
+void Grid::sort(const Slots &slots, const Frame &box, int dimension, double list_reach, int threads,
+                std::array<std::uint64_t *, 2> space)
 {
   frame = box;
   reach = list_reach;
   choose_axes(slots, dimension);
   choose_bins(slots.count, dimension);
   const int key_bits = bits[0] + bits[1] + bits[2] + 2;
-  items.resize(slots.count);
+  std::uint64_t *const items = space[0];
   for_each_range(threads, slots.count, [&](int begin, int end) {
     for (int s = begin; s < end; s++) {
       const double x[3] = {slots.x[0][s], slots.x[1][s], slots.x[2][s]};
@@ -114,8 +114,8 @@ void Grid::sort(const Slots &slots, const Frame &box, int dimension, double list
       items[s] = key << slot_bits | s;
     }
   });
-  radix_sort(items, spare, slot_bits, key_bits, threads);
-  cut_clusters(slots.natoms);
+  cut_clusters(radix_sort(items, space[1], slots.count, slot_bits, key_bits, threads),
+               slots.natoms);
   index_columns(slots.natoms);
   stencil = radius_stencil(reach * SEARCH_MARGIN, {bin_size[2], bin_size[1], bin_size[0]},
                            frame.tilted, {bins[2], bins[1], bins[0]});
@@ -140,7 +140,7 @@ int Grid::find_column(std::uint64_t key) const
   return found->key == key ? static_cast<int>(found - columns.begin()) : -1;
 }
 
-void Grid::cut_clusters(int natoms)
+void Grid::cut_clusters(const std::uint64_t *items, int natoms)
 {
   const std::uint64_t slot_mask = (std::uint64_t{1} << slot_bits) - 1;
   const std::uint64_t height_mask = (std::uint64_t{1} << bits[2]) - 1;
@@ -221,8 +221,7 @@ void Grid::candidates(int column, std::vector<Candidate> &out) const
 
 double Grid::bytes() const
 {
-  return static_cast<double>(sizeof(std::uint64_t) * (items.capacity() + spare.capacity()) +
-                             sizeof(int) *
+  return static_cast<double>(sizeof(int) *
                                  (table.capacity() + source.capacity() + 3 * bottom.capacity()) +
                              sizeof(Column) * columns.capacity());
 }

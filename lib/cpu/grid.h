@@ -4,6 +4,7 @@
 #include "cpu/clusters.h"
 #include "stencil.h"
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -36,7 +37,9 @@ class Grid {
   };
 
   void measure_density(const Slots &slots, const Frame &frame, int dimension, double reach);
-  void sort(const Slots &slots, const Frame &frame, int dimension, double reach, int threads);
+  // It overwrites `space`, two rows with room for the slots.
+  void sort(const Slots &slots, const Frame &frame, int dimension, double reach, int threads,
+            std::array<std::uint64_t *, 2> space);
 
   // For each new slot, the old slot of its atom. Padding repeats the cluster's last atom.
   const std::vector<int> &sources() const { return source; }
@@ -69,7 +72,7 @@ class Grid {
   void choose_axes(const Slots &slots, int dimension);
   void choose_bins(int slots, int dimension);
   std::uint64_t column_key(bool ghost, int row, int place) const;
-  void cut_clusters(int natoms);
+  void cut_clusters(const std::uint64_t *items, int natoms);
   void index_columns(int natoms);
   int find_column(std::uint64_t key) const;
 
@@ -80,7 +83,6 @@ class Grid {
   double bin_size[3] = {};
   int slot_bits = 0, nowned = 0;
   bool fine = true;
-  std::vector<std::uint64_t> items, spare;
   std::vector<Column> columns;    // ends in a sentinel
   std::vector<int> table;         // of a dense grid: by key, the column or -1
   Stencil stencil;

@@ -367,7 +367,8 @@ template <class T> class RowPositions {
 
  public:
   RowPositions() = default;
-  HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift)
+  HWY_INLINE RowPositions(const ClusterPos<T> &i, const Coord<T> *shift) { place(i, shift); }
+  HWY_INLINE void place(const ClusterPos<T> &i, const Coord<T> *shift)
   {
     UNROLLED (p, S::PARTS) parts[p] = {i, shift, p};
   }
@@ -431,7 +432,9 @@ template <class T, int FIELDS, Lookup MODE> class TypeLookup {
       load_records<T, FIELDS>(
           [&](int lane) {
             const int pair = part * S::W + lane;
-            return row_start[pair / CLUSTER] + j.type[pair % CLUSTER] * ENTRY;
+            return row_start[pair / CLUSTER] +
+                std::size_t{static_cast<std::make_unsigned_t<Int<T>>>(j.type[pair % CLUSTER])} *
+                ENTRY;
           },
           out);
     }

@@ -9,12 +9,15 @@
 #include "mesh.h"
 
 #include <atomic>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace fuse::cpu {
 
 const char *instruction_set();
+// Whether a tile in this precision takes more than one vector.
+bool splits_tiles(Precision precision);
 
 // ---- tile_search.cpp
 
@@ -58,6 +61,14 @@ template <class T> struct TileBatch {
   std::uint64_t live[TILE];
 };
 
+// What a loop sums up pair by pair, besides the forces.
+enum : unsigned { OF_ENERGY = 1, OF_VIRIAL = 2, BY_ATOM = 4 };
+constexpr unsigned totals_for(Tally tally)
+{
+  return (tally >= Tally::Global ? OF_ENERGY : 0U) | (tally != Tally::None ? OF_VIRIAL : 0U) |
+      (tally == Tally::PerAtom ? BY_ATOM : 0U);
+}
+
 template <class T> struct ForceInput;
 
 // Adds one side's terms to a batch of tiles of cluster i, and returns its energy if that is wanted.
@@ -67,6 +78,8 @@ template <class T> struct ForceInput {
   TileInput<T> tiles;    // its table is the van der Waals side's
   Scales scales;
   T weights[SIDES][4];    // of special pairs
+  // If not null, the virial comes from Moments. A loop that sums none up adds the images' share.
+  const double (*shifts)[3];
 
   // For batches only.
   const TypeTable<T> *coulomb_table;
@@ -75,6 +88,7 @@ template <class T> struct ForceInput {
   std::atomic<bool> *is_off_curve;    // set if a distance or a density is outside its table
   T longest_cutsq, to_rsq;
   SideLoop<T> sides[SIDES];
+  bool has_energy;
   // For fluids only. Each cluster has the four values of its first input, then those of the next.
   const T *inputs;
   const FluidArgs *fluid;
@@ -92,6 +106,15 @@ template <class T>
 using BlockLoop = void (*)(const ForceInput<T> &, const BlockList &, const Lookahead &, int first,
                            int last, void *wide, double *totals);
 
+// The virial as the sum of position times force, which takes a few operations for each atom in
+// place of nine for each pair.
+struct Moments {
+  const double *x[3];
+  Vec3 center;
+  double unit;    // of the forces in the wide buffer
+  double *virial;
+};
+
 // Where the rows of the wide buffer go.
 struct SumRows {
   struct Row {
@@ -99,25 +122,26 @@ struct SumRows {
     bool adds;
   } rows[int{ANSWER_ROWS} + MOST_FLUID_SUMS];
   int count = 0;
+  std::optional<Moments> moments;
 };
 
 // Moves clusters [first, last) of `wide` into rows that start at the first of them.
 template <class T> void drain(const SumRows &sums, void *wide, int first, int last);
 
 // Plain Lennard-Jones has short lists and a cheap formula, and does each tile from start to end.
-template <class T> BlockLoop<T> lj_loop(const TypeTable<T> &table, Tally tally);
+template <class T> BlockLoop<T> lj_loop(const TypeTable<T> &table, unsigned totals);
 
 // All else collects the tiles that have a pair within the cutoff, and has each side go over them.
 // So no loop exists for a pair of sides, and no formula runs on tiles that are only in the skin.
-// It sets in.sides.
+// It sets in.sides and in.has_energy.
 template <class T>
-BlockLoop<T> batch_loop(const Potential &potential, Tally tally, ForceInput<T> &in);
+BlockLoop<T> batch_loop(const Potential &potential, unsigned totals, ForceInput<T> &in);
 
 // ---- packed_pairs.cpp
 
 // The sides that pack their pairs; see formula/potentials.h. It throws if there is no such formula.
 template <class T>
-SideLoop<T> packed_side(const std::string &formula, const TypeTable<T> &table, Tally tally);
+SideLoop<T> packed_side(const std::string &formula, const TypeTable<T> &table, bool energy);
 
 template <class T> struct EmbeddingLoops {
   BlockLoop<T> add_densities;
@@ -128,6 +152,12 @@ template <class T> struct EmbeddingLoops {
 template <class T> EmbeddingLoops<T> embedding_loops(const TypeTable<T> &table);
 
 // ---- fluid_tiles.cpp and fluid_particles.cpp
+
+// Such a formula costs less than finding out which tiles need it.
+constexpr bool is_cheap_fluid(int inputs)
+{
+  return inputs == 1;
+}
 
 // The wide buffer has the answers, if the loop has forces, and then its sums.
 template <class T> BlockLoop<T> fluid_loop(FluidLoop loop, const TypeTable<T> &table, Tally tally);

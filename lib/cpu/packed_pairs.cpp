@@ -41,8 +41,8 @@ HWY_NOINLINE void pack(const ForceInput<T> &in, int i, const TileBatch<T> &batch
     if (!UNIFORM) own_start[p] = S::rows(starts, p);
   }
 
-  out.count =
-      for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+  out.count = for_each_live_part(
+      batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
         const std::size_t j = tiles[t].j;
         compress<T>(hn::Load(d, batch.distance_sq[t] + p * S::W), bits, out.distance_sq + at);
         if constexpr (!UNIFORM)
@@ -69,7 +69,7 @@ HWY_NOINLINE double unpack(const T *values, const T *weights, const TileBatch<T>
   using S = TileShape<T>;
   const typename S::D d;
   auto total = hn::Zero(d);
-  for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+  for_each_live_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
     const T weight = WEIGHS ? weights[batch.level[t]] : T{1};
     // Atoms that a bond excludes can be so close that float overflows.
     const auto term = hn::Mul(hn::Set(d, weight), expand(values + at, weight != 0 ? bits : 0));
@@ -79,6 +79,17 @@ HWY_NOINLINE double unpack(const T *values, const T *weights, const TileBatch<T>
   return SUMS_UP ? hn::GetLane(hn::SumOfLanes(d, total)) : 0.0;
 }
 
+// For whole numbers from 0 to 2^31. A general conversion of doubles takes 30 instructions in AVX2.
+template <class T> HWY_INLINE auto as_index(Lanes<T> whole)
+{
+  const IntTag<T> di;
+  if constexpr (Lanes<T>::IS_FLOAT)
+    return hn::ConvertTo(di, whole.v);
+  else
+    return hn::And(hn::BitCast(di, (whole + Lanes<T>::all(FUSE_ROUNDER)).v),
+                   hn::Set(di, INT32_MAX));
+}
+
 template <class T> struct PlainCurves {
   const T *knots;
 };
@@ -86,7 +97,7 @@ template <class T> struct PlainCurves {
 template <class T>
 HWY_INLINE void load_knot(PlainCurves<T> curves, Lanes<T> first, Lanes<T> step, Lanes<T> *four)
 {
-  load_records_at<T, 4>(curves.knots, hn::ConvertTo(IntTag<T>(), (first + step).v), four);
+  load_records_at<T, 4>(curves.knots, as_index(first + step), four);
 }
 
 // The way from a distance to its knot is a long chain of operations, which would leave the processor
@@ -117,8 +128,7 @@ HWY_INLINE void load_knot(NotedCurves<T, UNIFORM, READS> curves, Lanes<T> first,
         four);
   } else {
     const Lanes<T> knot = UNIFORM ? step : first + step;
-    if (!UNIFORM || !call)
-      hn::Store(hn::ShiftLeft<2>(hn::ConvertTo(IntTag<T>(), knot.v)), IntTag<T>(), noted);
+    if (!UNIFORM || !call) hn::Store(hn::ShiftLeft<2>(as_index(knot)), IntTag<T>(), noted);
     UNROLLED (n, 4) four[n] = step;
   }
 }
@@ -258,7 +268,7 @@ HWY_INLINE void add_batch_densities(const ForceInput<T> &in, int i, const TileBa
 
   typename S::V own[S::PARTS];
   UNROLLED (p, S::PARTS) own[p] = hn::Zero(d);
-  for_each_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
+  for_each_live_part(batch, [&](std::size_t t, int p, unsigned bits, std::size_t at) FUSE_INLINED {
     const auto at_i = expand(packed.first + at, bits);
     own[p] = hn::Add(own[p], at_i);
     if (!reacts) return;
@@ -316,19 +326,19 @@ void embed(const ForceInput<T> &in, const int *types, int slots, double *densiti
 }
 
 // Steps with an energy are few, and one variant serves them. But metals are often minimized.
-template <class T, class Formula> SideLoop<T> choose_variant(bool uniform, Tally tally)
+template <class T, class Formula> SideLoop<T> choose_variant(bool uniform, bool energy)
 {
   if constexpr (std::is_same_v<Formula, eam_side<double>>)
-    if (tally >= Tally::Global && uniform) return add_packed<T, Formula, true, true>;
-  if (tally >= Tally::Global) return add_packed<T, Formula, false, true>;
+    if (energy && uniform) return add_packed<T, Formula, true, true>;
+  if (energy) return add_packed<T, Formula, false, true>;
   return uniform ? add_packed<T, Formula, true, false> : add_packed<T, Formula, false, false>;
 }
 
 template <class T>
-SideLoop<T> choose(const std::string &formula, const TypeTable<T> &table, Tally tally)
+SideLoop<T> choose(const std::string &formula, const TypeTable<T> &table, bool energy)
 {
 #define FUSE_TRY_FORMULA(name, shared) \
-  if (formula == #name) return choose_variant<T, name##_side<T>>(table.uniform, tally);
+  if (formula == #name) return choose_variant<T, name##_side<T>>(table.uniform, energy);
   FUSE_PACKED_VDW_PARTS(FUSE_TRY_FORMULA)
   FUSE_TRY_FORMULA(table, 0)
   FUSE_TRY_FORMULA(eam, 5)
@@ -343,14 +353,14 @@ template <class T> EmbeddingLoops<T> choose(const TypeTable<T> &table)
 
 }    // namespace
 
-SideLoop<float> packed_float(const std::string &formula, const TypeTable<float> &table, Tally tally)
+SideLoop<float> packed_float(const std::string &formula, const TypeTable<float> &table, bool energy)
 {
-  return choose(formula, table, tally);
+  return choose(formula, table, energy);
 }
 SideLoop<double> packed_double(const std::string &formula, const TypeTable<double> &table,
-                               Tally tally)
+                               bool energy)
 {
-  return choose(formula, table, tally);
+  return choose(formula, table, energy);
 }
 EmbeddingLoops<float> embedding_float(const TypeTable<float> &table)
 {
@@ -373,15 +383,15 @@ HWY_EXPORT(embedding_float);
 HWY_EXPORT(embedding_double);
 
 template <>
-SideLoop<float> packed_side(const std::string &formula, const TypeTable<float> &table, Tally tally)
+SideLoop<float> packed_side(const std::string &formula, const TypeTable<float> &table, bool energy)
 {
-  return HWY_DYNAMIC_DISPATCH(packed_float)(formula, table, tally);
+  return HWY_DYNAMIC_DISPATCH(packed_float)(formula, table, energy);
 }
 template <>
 SideLoop<double> packed_side(const std::string &formula, const TypeTable<double> &table,
-                             Tally tally)
+                             bool energy)
 {
-  return HWY_DYNAMIC_DISPATCH(packed_double)(formula, table, tally);
+  return HWY_DYNAMIC_DISPATCH(packed_double)(formula, table, energy);
 }
 template <> EmbeddingLoops<float> embedding_loops(const TypeTable<float> &table)
 {

@@ -84,7 +84,7 @@ template <class T> HWY_INLINE auto expand(const T *values, unsigned bits)
 
 // Calls visit(t, part, bits, at) for each live part of a tile, whose pairs are packed from `at` on.
 template <class T, class Visit>
-HWY_INLINE std::size_t for_each_part(const TileBatch<T> &batch, const Visit &visit)
+HWY_INLINE std::size_t for_each_live_part(const TileBatch<T> &batch, const Visit &visit)
 {
   std::size_t at = 0;
   UNROLLED (p, TileShape<T>::PARTS)

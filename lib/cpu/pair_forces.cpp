@@ -8,6 +8,28 @@
 #include <utility>
 
 namespace fuse::cpu {
+namespace {
+
+bool is_plain(const Potential &layer)
+{
+  return layer.formula(VDW) == "lj_cut" && !layer.has(COULOMB);
+}
+
+// Whether some loop goes straight through the runs, and not through batches.
+bool walks_runs(const Potential &potential)
+{
+  bool any = false;
+  for (int n = 0; n < potential.layers(); n++) {
+    const Potential &layer = potential.layer(n);
+    any |= is_plain(layer);
+    if (layer.fluid())
+      for (const FluidLoop loop : layer.fluid()->loops)
+        any |= is_cheap_fluid(fluid_info(loop).inputs);
+  }
+  return any;
+}
+
+}    // namespace
 
 template <class T> PairForces::Tables<T> PairForces::tables_of(const Potential &potential)
 {
@@ -39,6 +61,7 @@ void PairForces::load(const HostAtoms &host, Links next)
 {
   dimension = host.dimension;
   links = std::move(next);
+  filter.set_links(links, host.nlocal);
   if (std::abs(host.nlocal - atoms.slots().nlocal) > host.nlocal / 8) sorts = 0;
   atoms.load(host);
 }
@@ -50,12 +73,14 @@ void PairForces::sort_and_list(Precision precision)
   const double reach = sorting_reach(potential.reach(), frame, atoms.slots().natoms);
   if (sorts++ % SORTS_PER_MEASUREMENT == 0)
     grid.measure_density(atoms.slots(), frame, dimension, reach);
-  grid.sort(atoms.slots(), frame, dimension, reach, threads);
+  grid.sort(atoms.slots(), frame, dimension, reach, threads, atoms.sorting_space());
   atoms.permute(grid);
   std::copy_n(frame.lo, 3, origin.begin());
   packed.reset();
   const TileFilter *special = links.atoms.empty() || potential.reach() == 0.0 ? nullptr : &filter;
-  if (special) filter.prepare(links, atoms.slots(), frame, reach);
+  if (special) filter.prepare(atoms.slots(), atoms.slots_by_index(), frame, reach);
+  center.reset();
+  lists.orders_by_rows = walks_runs(potential) && splits_tiles(precision);
   if (potential.reach() == 0.0)
     lists.build_empty(grid);
   else if (precision == Precision::Mixed && grid.is_fine())
@@ -159,6 +184,31 @@ SumRows PairForces::answer_rows(const Evaluation &evaluation, const Scales &scal
   return sums;
 }
 
+// The rounding of each atom's force enters a sum of moments times its distance from the center. Those
+// errors grow as the root of the number of atoms that have neighbors, and the virial as that number.
+bool PairForces::suits_moments()
+{
+  if (center) return is_compact;
+  const Grid::Slots slots = atoms.slots();
+  const double share = 1.0 / std::max(grid.owned_clusters(), 1);
+  double spread_sq = 0.0;
+  center.emplace();
+  for (int k = 0; k < 3; k++) {
+    double sum = 0.0, squares = 0.0;
+    for (int s = 0; s < atoms.owned_slots(); s += CLUSTER) {
+      const double offset = slots.x[k][s] - slots.x[k][0];
+      sum += offset;
+      squares += offset * offset;
+    }
+    (*center)[k] = slots.x[k][0] + share * sum;
+    spread_sq += share * squares - std::pow(share * sum, 2);
+  }
+  std::size_t tiles = 0;
+  for (const BlockList &list : lists.owned) tiles += list.tiles.size();
+  const auto active = static_cast<double>(std::min<std::size_t>(slots.nlocal, tiles));
+  return is_compact = spread_sq <= active * std::pow(potential.reach(), 2);
+}
+
 void PairForces::add_scratch_rows(SumRows &sums, int count)
 {
   for (int n = 0; n < count; n++) {
@@ -178,7 +228,7 @@ template <class Action> void PairForces::for_each_block(Action action)
 // Calls finish(block, rows, worker) as soon as the sums of a block are whole. `tail` is the sweep
 // whose pass that runs, if any.
 template <class T, class Finish>
-void PairForces::walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows &sums,
+void PairForces::walk(const ForceInput<T> &in, Loops<T> loops, const SumRows &sums,
                       const Sweep *tail, Finish finish)
 {
   const bool ghosts_are_coming = atoms.send_halo();
@@ -186,12 +236,14 @@ void PairForces::walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows 
       tail && !tail->keeps_forces && tail->forces->writes_forces && !tail->forces->adds;
   const int owned = grid.owned_clusters();
   const Pass nothing;
-  const auto sums_from = [&](int cluster, bool all_add) {
+  const auto sums_from = [&](int cluster, bool all_add, Worker *takes_moments) {
     SumRows some = sums;
     for (int r = 0; r < sums.count; r++) {
       some.rows[r].to += std::size_t{CLUSTER} * cluster;
       some.rows[r].adds |= all_add;
     }
+    if (!takes_moments) some.moments.reset();
+    if (some.moments) some.moments->virial = takes_moments->results.data() + SUM_VIRIAL;
     return some;
   };
 
@@ -202,9 +254,9 @@ void PairForces::walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows 
     for (int block = lists.shares[t].first_block; block < lists.shares[t].last_block; block++) {
       const int first = block * BLOCK, last = block_end(block, owned);
       BlockRows rows = atoms.rows_from(first);
-      loop(in, lists.owned[block], lookahead(block, rows, tail ? tail->pass : nothing), first, last,
-           worker.wide.data(), worker.results.data());
-      SumRows targets = sums_from(first, false);
+      loops.owned(in, lists.owned[block], lookahead(block, rows, tail ? tail->pass : nothing),
+                  first, last, worker.wide.data(), worker.results.data());
+      SumRows targets = sums_from(first, false, &worker);
       for (int k = 0; k < FORCE_ROWS && forces_pass && !lists.is_late[block]; k++)
         targets.rows[ROW_F + k].to = rows.answers[ROW_F + k] = passing[k];
       drain<T>(targets, worker.wide.data(), first, last);
@@ -222,15 +274,16 @@ void PairForces::walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows 
     for (std::size_t n = lists.late.size() * t / threads; n < lists.late.size() * (t + 1) / threads;
          n++) {
       const int block = lists.late[n], first = block * BLOCK, last = block_end(block, owned);
-
-      const bool has_ghosts = !lists.ghosts[block].runs.empty();
-      if (has_ghosts)
-        loop(in, lists.ghosts[block], {}, first, last, workers[t].wide.data(),
-             workers[t].results.data());
+      Worker &worker = workers[t];
       for (int other = 0; other < threads; other++)
-        if (lists.shares[other].reaches[block] || (other == t && has_ghosts))
-          drain<T>(sums_from(first, true), workers[other].wide.data(), first, last);
-      finish(block, atoms.rows_from(first), workers[t]);
+        if (lists.shares[other].reaches[block])
+          drain<T>(sums_from(first, true, &worker), workers[other].wide.data(), first, last);
+      if (!lists.ghosts[block].runs.empty()) {
+        loops.ghosts(in, lists.ghosts[block], {}, first, last, worker.wide.data(),
+                     worker.results.data());
+        drain<T>(sums_from(first, true, nullptr), worker.wide.data(), first, last);
+      }
+      finish(block, atoms.rows_from(first), worker);
     }
   });
 }
@@ -244,11 +297,12 @@ template <class T> void PairForces::embed(ForceInput<T> &in)
   slopes.reserve(sizeof(T) * atoms.padded());
   T *const out = reinterpret_cast<T *>(slopes.data());
   const EmbeddingLoops<T> embedding = embedding_loops(*in.tiles.table);
-  walk(in, embedding.add_densities, sums, nullptr, [&](int block, const BlockRows &rows, Worker &) {
-    const int first = block * BLOCK_SLOTS;
-    embedding.embed(in, rows.type, std::min(BLOCK_SLOTS, atoms.owned_slots() - first),
-                    scratch[0].data() + first, out + first, embedding_energy.data() + first);
-  });
+  walk(in, {embedding.add_densities}, sums, nullptr,
+       [&](int block, const BlockRows &rows, Worker &) {
+         const int first = block * BLOCK_SLOTS;
+         embedding.embed(in, rows.type, std::min(BLOCK_SLOTS, atoms.owned_slots() - first),
+                         scratch[0].data() + first, out + first, embedding_energy.data() + first);
+       });
   atoms.relay(scratch, 1);
   for (int s = atoms.owned_slots(); s < atoms.slots().count; s++)
     out[s] = static_cast<T>(scratch[0][s]);
@@ -306,7 +360,7 @@ template <class T> void PairForces::add_fluid(const Sweep &sweep, ForceInput<T> 
     in.inputs = inputs.make<T>(loop, args, by_type);
     SumRows sums = info.is(FLUID_PUSHING) ? answer_rows(evaluation, in.scales) : SumRows();
     add_scratch_rows(sums, info.sums);
-    walk(in, fluid_loop(loop, *in.tiles.table, evaluation.tally), sums, tail,
+    walk(in, {fluid_loop(loop, *in.tiles.table, evaluation.tally)}, sums, tail,
          [&](int block, const BlockRows &rows, Worker &worker) {
            const int first = block * BLOCK_SLOTS;
            const double *found[MOST_FLUID_SUMS] = {};
@@ -331,12 +385,23 @@ template <class T> void PairForces::add_forces(const Sweep &sweep)
   const Potential &layer = potential.layer(evaluation.layer);
   if (layer.fluid()) return add_fluid(sweep, in);
 
-  const bool is_plain = layer.formula(VDW) == "lj_cut" && !layer.has(COULOMB);
-  const BlockLoop<T> loop = is_plain ? lj_loop(*in.tiles.table, evaluation.tally)
-                                     : batch_loop(layer, evaluation.tally, in);
   const bool embeds = layer.embeds(), has_energy = evaluation.tally >= Tally::Global;
   if (embeds) embed(in);
-  walk(in, loop, answer_rows(evaluation, in.scales), &sweep,
+
+  SumRows sums = answer_rows(evaluation, in.scales);
+  const unsigned totals = totals_for(evaluation.tally);
+  double shifts[FUSE_IMAGES][3];
+  if ((totals & ~OF_ENERGY) == OF_VIRIAL && suits_moments()) {
+    image_shifts(frame, 1.0, shifts);
+    in.shifts = shifts;
+    const auto [x, y, z] = atoms.slots().x;
+    sums.moments = {{x, y, z}, center.value(), in.scales.to_virial() / in.scales.quantum, nullptr};
+  }
+  const auto loop_for = [&](unsigned some) {
+    return is_plain(layer) ? lj_loop(*in.tiles.table, some) : batch_loop(layer, some, in);
+  };
+  // Ghosts take no reaction, so their pairs have no moments.
+  walk(in, {loop_for(sums.moments ? totals & ~OF_VIRIAL : totals), loop_for(totals)}, sums, &sweep,
        [&](int block, const BlockRows &rows, Worker &worker) {
          if (embeds && has_energy)
            add_embedding_energy(sweep, in.scales.energy, block, rows, worker);

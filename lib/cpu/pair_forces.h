@@ -54,6 +54,9 @@ class PairForces {
     std::vector<T> curves;
     RecordTable<double> by_type;    // of a fluid
   };
+  template <class T> struct Loops {
+    BlockLoop<T> owned, ghosts = owned;    // by the kind of cluster j
+  };
   struct Layer {
     std::tuple<Tables<float>, Tables<double>> tables;
     std::unique_ptr<Stars> stars;
@@ -64,10 +67,11 @@ class PairForces {
   template <class T> TileInput<T> tile_input(const TypeTable<T> &table);
   template <class T> void prepare(const Sweep &sweep, ForceInput<T> &in);
   SumRows answer_rows(const Evaluation &evaluation, const Scales &scales);
+  bool suits_moments();
   void add_scratch_rows(SumRows &sums, int count);
   Lookahead lookahead(int block, const BlockRows &rows, const Pass &tail) const;
   template <class T, class Finish>
-  void walk(const ForceInput<T> &in, BlockLoop<T> loop, const SumRows &sums, const Sweep *tail,
+  void walk(const ForceInput<T> &in, Loops<T> loops, const SumRows &sums, const Sweep *tail,
             Finish finish);
   template <class T> void embed(ForceInput<T> &in);
   void add_embedding_energy(const Sweep &sweep, double unit, int block, const BlockRows &rows,
@@ -90,6 +94,8 @@ class PairForces {
   TileFilter filter;
   BlockLists lists;
   int sorts = 0;
+  std::optional<Vec3> center;    // of the owned atoms, once a virial has needed it
+  bool is_compact = false;
 
   ZeroedArray<char> positions;        // ClusterPos of one precision
   std::optional<Precision> packed;    // that precision, while they match the rows

@@ -20,24 +20,28 @@ constexpr int W = TileShape<double>::W;
 constexpr int CHUNK = 64, MOST_COEFFICIENTS = 7;
 
 struct alignas(64) Chunk {
-  double x[4][3][CHUNK], shared[4][SHARED_ROWS][CHUNK], coefficients[MOST_COEFFICIENTS][CHUNK];
+  double r[4][3][CHUNK], shared[4][SHARED_ROWS][CHUNK], coefficients[MOST_COEFFICIENTS][CHUNK];
   double f[4][3][CHUNK], sums[SUMS][CHUNK], trouble[CHUNK];
 };
 
 // Lanes past the end repeat the last term.
-template <int ATOMS>
-void gather(const TermSet &set, const int *records, int count, const TermAtoms &atoms, Chunk &chunk)
+template <int ATOMS, int WIDTH>
+void gather(const TermSet &set, const int *records, int count, const TermAtoms &atoms,
+            bool has_coefficients, Chunk &chunk)
 {
   const int padded = (count + W - 1) / W * W;
-  const std::size_t width = set.info().coefficients;
   const double *const x[3] = {atoms.x[0], atoms.x[1], atoms.x[2]};
   const double *const table = set.coefficients.data();
   for (int t = 0; t < padded; t++) {
     const int *record = records + std::min(t, count - 1) * (ATOMS + 1);
-    UNROLLED (a, ATOMS)
-      UNROLLED (k, 3) chunk.x[a][k][t] = x[k][record[a]];
-    const double *row = table + record[ATOMS] * width;
-    for (std::size_t n = 0; n < width; n++) chunk.coefficients[n][t] = row[n];
+    UNROLLED (k, 3) {
+      const double second = x[k][record[1]];
+      UNROLLED (a, ATOMS)
+        if (a != 1) chunk.r[a][k][t] = x[k][record[a]] - second;
+    }
+    if (has_coefficients) continue;
+    const double *row = table + record[ATOMS] * std::size_t{WIDTH};
+    UNROLLED (n, WIDTH) chunk.coefficients[n][t] = row[n];
   }
   if (!set.info().reads_shared) return;
   for (int t = 0; t < padded; t++) {
@@ -47,10 +51,15 @@ void gather(const TermSet &set, const int *records, int count, const TermAtoms &
   }
 }
 
+struct Images {
+  Terms::Periods periods;
+  Real sure_sq;    // an atom that is closer than this is its own nearest image
+};
+
 // Returns whether any term has trouble.
 template <TermKind KIND, class Coeff, Terms::GroupTerm (*FORMULA)(const Terms::Group *, Coeff),
           bool TALLIES>
-bool evaluate(const Terms::Periods *box, int count, Chunk &chunk)
+bool evaluate(const Images &images, int count, Chunk &chunk)
 {
   constexpr TermInfo INFO = term_info(KIND);
   static_assert(sizeof(Coeff) == INFO.coefficients * sizeof(Real));
@@ -60,11 +69,9 @@ bool evaluate(const Terms::Periods *box, int count, Chunk &chunk)
   for (int t = 0; t < count; t += W) {
     Terms::Group group;
     UNROLLED (a, INFO.atoms) {
-      UNROLLED (k, 3)
-        group.r[a][k].v = a == 1
-            ? hn::Zero(d)
-            : hn::Sub(hn::Load(d, chunk.x[a][k] + t), hn::Load(d, chunk.x[1][k] + t));
-      if (a != 1) Terms::nearest_image(box, group.r[a]);
+      UNROLLED (k, 3) group.r[a][k].v = a == 1 ? hn::Zero(d) : hn::Load(d, chunk.r[a][k] + t);
+      if (a != 1 && !hn::AllTrue(d, Terms::dot3(group.r[a], group.r[a]) < images.sure_sq))
+        Terms::nearest_image(&images.periods, group.r[a]);
       UNROLLED (k, INFO.reads_shared * SHARED_ROWS)
         group.shared[a][k].v = hn::Load(d, chunk.shared[a][k] + t);
     }
@@ -92,19 +99,20 @@ void scatter(const Chunk &chunk, const int *records, int count, const TermAtoms 
 {
   const unsigned first = atoms.first, range = atoms.last - atoms.first;
   double *const f[3] = {atoms.f[0], atoms.f[1], atoms.f[2]};
+  for (std::size_t t = 0; t < static_cast<std::size_t>(count); t++)
+    UNROLLED (a, ATOMS) {
+      const unsigned i = records[t * (ATOMS + 1) + a];
+      if (i - first >= range) continue;
+      UNROLLED (k, 3) f[k][i] += chunk.f[a][k][t];
+    }
+  if (tally == Tally::None) return;
+
   HWY_ALIGN double share[CHUNK];
   for (int t = 0; t < count; t++) {
     int taking = 0;
-    UNROLLED (a, ATOMS) {
-      const int i = records[t * (ATOMS + 1) + a];
-      if (i - first >= range) continue;
-      UNROLLED (k, 3) f[k][i] += chunk.f[a][k][t];
-      taking++;
-    }
+    UNROLLED (a, ATOMS) taking += records[t * (ATOMS + 1) + a] - first < range;
     share[t] = taking * (1.0 / ATOMS);
   }
-  if (tally == Tally::None) return;
-
   const D d;
   for (int t = count; t % W; t++) share[t] = 0.0;
   for (int n = 0; n < SUMS; n++) {
@@ -123,8 +131,8 @@ void scatter(const Chunk &chunk, const int *records, int count, const TermAtoms 
 }
 
 struct TermLoops {
-  decltype(&gather<2>) collect;
-  bool (*evaluate[2])(const Terms::Periods *, int, Chunk &);
+  decltype(&gather<2, 1>) collect;
+  bool (*evaluate[2])(const Images &, int, Chunk &);
   decltype(&scatter<2>) distribute;
 };
 
@@ -133,8 +141,8 @@ struct TermLoops {
 void term_loop(const TermSet &set, const int *records, int count, const TermAtoms &atoms,
                Tally tally, double *totals, std::vector<Trouble> &troubles)
 {
-#define FUSE_TERM_LOOPS(name, atoms, ...)                              \
-  {gather<atoms>,                                                      \
+#define FUSE_TERM_LOOPS(name, atoms, coefficients, ...)                \
+  {gather<atoms, coefficients>,                                        \
    {evaluate<TermKind::name, Terms::name##_coeff, Terms::name, false>, \
     evaluate<TermKind::name, Terms::name##_coeff, Terms::name, true>}, \
    scatter<atoms>},
@@ -142,18 +150,23 @@ void term_loop(const TermSet &set, const int *records, int count, const TermAtom
 #undef FUSE_TERM_LOOPS
   const TermLoops &loops = LOOPS[static_cast<int>(set.kind)];
 
-  Terms::Periods box;
+  double sure = HUGE_VAL;
+  for (int k = 0; k < 3; k++)
+    if (atoms.box.wraps[k]) sure = std::min(sure, 0.49 * thickness(atoms.box, k));
+  Images images{{}, Real::all(sure * sure)};
+  Terms::Periods &box = images.periods;
   for (int n = 0; n < 6; n++) {
     box.h[n] = Real::all(atoms.box.h[n]);
     box.h_inv[n] = Real::all(atoms.box.h_inv[n]);
     if (n < 3) box.periodic[n] = Real::all(atoms.box.wraps[n]);
   }
   Chunk chunk;
+  const bool has_one_row = static_cast<int>(set.coefficients.size()) == set.info().coefficients;
   for (int done = 0; done < count; done += CHUNK) {
     const int size = std::min(CHUNK, count - done);
     const int *some = records + static_cast<std::size_t>(done) * set.width();
-    loops.collect(set, some, size, atoms, chunk);
-    const bool troubled = loops.evaluate[tally != Tally::None](&box, size, chunk);
+    loops.collect(set, some, size, atoms, has_one_row && done > 0, chunk);
+    const bool troubled = loops.evaluate[tally != Tally::None](images, size, chunk);
     loops.distribute(chunk, some, size, atoms, tally, totals);
     for (int t = 0; t < size && troubled; t++)
       if (chunk.trouble[t] != 0.0) troubles.push_back({0, done + t, 0, chunk.trouble[t]});

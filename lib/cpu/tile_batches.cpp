@@ -24,6 +24,7 @@ template <class T, class Formula, Lookup MODE> class SideTerms {
   const ClusterPos<T> *const pos;
   const T *const charges, *const weights;
   Real shared[Formula::SHARED + 1], own_charge[S::PARTS], to_rsq;
+  unsigned keeps[4];    // by level, all bits unless its weight is 0
 
   static const TypeTable<T> &table(const ForceInput<T> &in)
   {
@@ -36,6 +37,7 @@ template <class T, class Formula, Lookup MODE> class SideTerms {
       to_rsq(Real::all(in.to_rsq))
   {
     lookup.start_cluster(pos[i]);
+    UNROLLED (level, 4) keeps[level] = weights[level] != 0 ? ~0U : 0U;
     UNROLLED (n, Formula::SHARED) shared[n] = Real::all(table(in).shared[n]);
     UNROLLED (p, S::PARTS * CHARGED) own_charge[p].v = S::rows(charges + i * CLUSTER, p);
   }
@@ -49,7 +51,7 @@ template <class T, class Formula, Lookup MODE> class SideTerms {
     lookup.fetch(pos[j], part, fields);
     UNROLLED (n, Formula::SHARED) fields[FIELDS + n] = shared[n];
     // Atoms that a bond excludes can be so close that float overflows.
-    const unsigned mask = CHARGED || weight != 0 ? batch.mask[t] : 0;
+    const unsigned mask = CHARGED ? batch.mask[t] : batch.mask[t] & keeps[batch.level[t]];
     const auto active = hn::And(S::mask_of(mask, part), distance_sq < fields[0]);
 
     auto term = Formula::apply(Real::IS_FLOAT ? distance_sq * to_rsq : distance_sq,
@@ -93,14 +95,14 @@ struct NoTerms {
 
 // `Last` is a side that runs in the loop that adds the forces up, where its arithmetic hides that
 // loop's loads and stores.
-template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
+template <class T, unsigned TOTALS, class Last> class BatchedTiles : Batches<T> {
   using Batches<T>::in, Batches<T>::pos, Batches<T>::batch;
   using S = TileShape<T>;
   using D = typename S::D;
   static constexpr bool HAS_LAST = !std::is_same_v<Last, NoTerms>;
 
   template <bool STORED>
-  HWY_INLINE void add_part(const Last &last, int p, bool reacts, ClusterSums<T, TALLY> &sums)
+  HWY_INLINE void add_part(const Last &last, int p, bool reacts, ClusterSums<T, TOTALS> &sums)
   {
     const ClusterPos<T> *const all = pos;
     const Tile *const listed = batch.tiles;
@@ -117,8 +119,7 @@ template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
       Pairs<T> pairs;
       this->moved[batch.image[t]].separation(all[j], p, pairs.delta);
       pairs.fpair = fpair;
-      pairs.energy =
-          TALLY == Tally::PerAtom ? hn::Load(D(), batch.energy[t] + p * S::W) : hn::Zero(D());
+      pairs.energy = TOTALS & BY_ATOM ? hn::Load(D(), batch.energy[t] + p * S::W) : hn::Zero(D());
       return pairs;
     };
     // A formula is a long chain of dependent operations, so each tile's is started before the tile
@@ -140,7 +141,7 @@ template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
   }
 
   template <bool STORED>
-  HWY_INLINE void add_batch(const Last &last, bool reacts, ClusterSums<T, TALLY> &sums)
+  HWY_INLINE void add_batch(const Last &last, bool reacts, ClusterSums<T, TOTALS> &sums)
   {
     S::for_each_part([&](int p) FUSE_INLINED {
       if (batch.live[p]) add_part<STORED>(last, p, reacts, sums);
@@ -159,7 +160,7 @@ template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
   }
 
   HWY_INLINE void add(int i, const Run *run, const Run *end, std::uint32_t start,
-                      ClusterSums<T, TALLY> &sums)
+                      ClusterSums<T, TOTALS> &sums)
   {
     const bool reacts = !run->ghost;
     while (this->fill(i, run, end, start)) {
@@ -173,13 +174,13 @@ template <class T, Tally TALLY, class Last> class BatchedTiles : Batches<T> {
   }
 };
 
-template <class T, Tally TALLY, class Last>
+template <class T, unsigned TOTALS, class Last>
 void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead, int first,
                int last, void *wide, double *totals)
 {
-  BatchedTiles<T, TALLY, Last> tiles(in, list, static_cast<T *>(wide));
-  walk_block<T, TALLY>(in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
-  if (TALLY == Tally::None) return;
+  BatchedTiles<T, TOTALS, Last> tiles(in, list, static_cast<T *>(wide));
+  walk_block<T, TOTALS>(in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
+  if (!in.has_energy) return;
   totals[SUM_ENERGY] += list.share() * in.scales.energy * tiles.energies[VDW];
   totals[SUM_COULOMB] += list.share() * in.scales.energy * tiles.energies[COULOMB];
 }
@@ -217,46 +218,46 @@ template <class T, class Formula> SideLoop<T> choose_lookup(Lookup lookup, bool 
 }
 
 template <class T>
-SideLoop<T> choose_side(const std::string &formula, const TypeTable<T> &table, Tally tally)
+SideLoop<T> choose_side(const std::string &formula, const TypeTable<T> &table, bool energy)
 {
 #define FUSE_TRY_FORMULA(name, shared) \
-  if (formula == #name)                \
-    return choose_lookup<T, name##_side<T>>(lookup_for(table), tally >= Tally::Global);
+  if (formula == #name) return choose_lookup<T, name##_side<T>>(lookup_for(table), energy);
   FUSE_VDW_PARTS(FUSE_TRY_FORMULA)
   FUSE_COULOMB_PARTS(FUSE_TRY_FORMULA)
 #undef FUSE_TRY_FORMULA
-  return packed_side(formula, table, tally);
+  return packed_side(formula, table, energy);
 }
 
-template <class T> BlockLoop<T> choose(const Potential &potential, Tally tally, ForceInput<T> &in)
+template <class T>
+BlockLoop<T> choose(const Potential &potential, unsigned totals, ForceInput<T> &in)
 {
+  in.has_energy = totals & OF_ENERGY;
   if (potential.has(VDW))
-    in.sides[VDW] = choose_side(potential.formula(VDW), *in.tiles.table, tally);
+    in.sides[VDW] = choose_side(potential.formula(VDW), *in.tiles.table, in.has_energy);
   if (potential.has(COULOMB))
-    in.sides[COULOMB] = choose_side(potential.formula(COULOMB), *in.coulomb_table, tally);
+    in.sides[COULOMB] = choose_side(potential.formula(COULOMB), *in.coulomb_table, in.has_energy);
 
-  // Ewald's sum is most of the time of most runs that have charges.
-  if constexpr (std::is_same_v<T, float>) {
+  // Ewald's sum is most of the time of most runs that have charges. Its constants and the sums fit
+  // into one loop only with 32 registers.
+  if constexpr (TileShape<T>::PARTS == 1) {
     using Ewald = SideTerms<T, coul_long_side<T>, Lookup::Uniform>;
-    if (potential.formula(COULOMB) == "coul_long" && in.coulomb_table->uniform &&
-        tally < Tally::Global)
-      return tally == Tally::None ? add_block<T, Tally::None, Ewald>
-                                  : add_block<T, Tally::Virial, Ewald>;
+    if (potential.formula(COULOMB) == "coul_long" && in.coulomb_table->uniform && !in.has_energy)
+      return totals ? add_block<T, OF_VIRIAL, Ewald> : add_block<T, 0, Ewald>;
   }
-  if (tally == Tally::None) return add_block<T, Tally::None, NoTerms>;
-  return tally == Tally::PerAtom ? add_block<T, Tally::PerAtom, NoTerms>
-                                 : add_block<T, Tally::Virial, NoTerms>;
+  if (totals & BY_ATOM) return add_block<T, totals_for(Tally::PerAtom), NoTerms>;
+  return totals & OF_VIRIAL ? add_block<T, OF_VIRIAL, NoTerms> : add_block<T, 0, NoTerms>;
 }
 
 }    // namespace
 
-BlockLoop<float> batches_float(const Potential &potential, Tally tally, ForceInput<float> &in)
+BlockLoop<float> batches_float(const Potential &potential, unsigned totals, ForceInput<float> &in)
 {
-  return choose(potential, tally, in);
+  return choose(potential, totals, in);
 }
-BlockLoop<double> batches_double(const Potential &potential, Tally tally, ForceInput<double> &in)
+BlockLoop<double> batches_double(const Potential &potential, unsigned totals,
+                                 ForceInput<double> &in)
 {
-  return choose(potential, tally, in);
+  return choose(potential, totals, in);
 }
 
 }    // namespace fuse::cpu::HWY_NAMESPACE
@@ -269,14 +270,14 @@ HWY_EXPORT(batches_float);
 HWY_EXPORT(batches_double);
 
 template <>
-BlockLoop<float> batch_loop(const Potential &potential, Tally tally, ForceInput<float> &in)
+BlockLoop<float> batch_loop(const Potential &potential, unsigned totals, ForceInput<float> &in)
 {
-  return HWY_DYNAMIC_DISPATCH(batches_float)(potential, tally, in);
+  return HWY_DYNAMIC_DISPATCH(batches_float)(potential, totals, in);
 }
 template <>
-BlockLoop<double> batch_loop(const Potential &potential, Tally tally, ForceInput<double> &in)
+BlockLoop<double> batch_loop(const Potential &potential, unsigned totals, ForceInput<double> &in)
 {
-  return HWY_DYNAMIC_DISPATCH(batches_double)(potential, tally, in);
+  return HWY_DYNAMIC_DISPATCH(batches_double)(potential, totals, in);
 }
 
 }    // namespace fuse::cpu

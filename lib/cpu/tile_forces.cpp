@@ -12,27 +12,17 @@ HWY_BEFORE_NAMESPACE();
 namespace fuse::cpu::HWY_NAMESPACE {
 namespace {
 
-template <class T, Lookup MODE, Tally TALLY> class DirectTiles {
+template <class T, Lookup MODE, unsigned TOTALS> class DirectTiles {
   using S = TileShape<T>;
   using V = typename S::V;
   using Coeff = typename Formulas<Lanes<T>>::lj_cut_coeff;
   static constexpr int FIELDS = 1 + sizeof(Coeff) / sizeof(Lanes<T>);
   using Table = TypeLookup<T, FIELDS, MODE>;
 
-  // A tile as one word, which takes one store.
-  struct Word {
-    std::uint64_t bits;
-  };
-  static HWY_INLINE Tile tile_of(Tile entry) { return entry; }
-  static HWY_INLINE Tile tile_of(Word entry)
-  {
-    return {static_cast<std::uint32_t>(entry.bits), static_cast<std::uint16_t>(entry.bits >> 32)};
-  }
-
-  // PLAIN runs have full weight and owned neighbors. They are nearly all. There is at least one entry.
-  template <bool PLAIN, class Entry>
-  HWY_INLINE void add_part(int i, const Run run, int part, const Entry *entry, const Entry *end,
-                           ClusterSums<T, TALLY> &sums)
+  // PLAIN runs have full weight and owned neighbors. They are nearly all. There is at least one tile.
+  template <bool PLAIN>
+  HWY_INLINE void add_part(int i, const Run &run, int part, const Tile *tile, const Tile *end,
+                           ClusterSums<T, TOTALS> &sums)
   {
     const ClusterPos<T> *const pos = in.tiles.pos;
     const PartPositions<T> here(pos[i], in.tiles.shift[run.image], part);
@@ -52,45 +42,29 @@ template <class T, Lookup MODE, Tally TALLY> class DirectTiles {
       return pairs;
     };
     sums.add_part(wide, part, PLAIN || !run.ghost, [&](const auto &add) FUSE_INLINED {
-      if constexpr (S::PARTS == 1 && TALLY != Tally::PerAtom) {
+      if constexpr (S::PARTS == 1 && !(TOTALS & BY_ATOM)) {
         // A tile is one long chain of dependent operations, longer than a core looks ahead, so
         // where there are registers for it, the next one is started before this one is added up.
-        Pairs<T> ready = interact(tile_of(*entry));
-        for (; entry + 1 < end; entry++) {
-          const Pairs<T> next = interact(tile_of(entry[1]));
-          add(tile_of(*entry).j, ready);
+        Pairs<T> ready = interact(*tile);
+        for (; tile + 1 < end; tile++) {
+          const Pairs<T> next = interact(tile[1]);
+          add(tile->j, ready);
           ready = next;
         }
-        add(tile_of(*entry).j, ready);
+        add(tile->j, ready);
       } else {
-        for (; entry < end; entry++) add(tile_of(*entry).j, interact(tile_of(*entry)));
+        for (; tile < end; tile++) add(tile->j, interact(*tile));
       }
     });
   }
 
-  // Where a tile takes several vectors, a fifth to a half of those have no listed pair. So each part
-  // gets a list of its own, which the integer units make while the vector units are busy.
   template <bool PLAIN>
-  HWY_INLINE void add_run(int i, const Run run, const Tile *tile, ClusterSums<T, TALLY> &sums)
+  HWY_INLINE void add_run(int i, const Run &run, std::uint32_t start, ClusterSums<T, TOTALS> &sums)
   {
-    const Tile *const end = tiles + run.end;
-    if constexpr (S::PARTS == 1) return add_part<PLAIN>(i, run, 0, tile, end, sums);
-    constexpr int ROOM = 64;
-    Word lists[S::PARTS][ROOM], *ends[S::PARTS];
-    while (tile < end) {
-      const Tile *const stop = tile + std::min<std::ptrdiff_t>(ROOM, end - tile);
-      UNROLLED (p, S::PARTS) ends[p] = lists[p];
-      for (; tile < stop; tile++) {
-        const Tile one = *tile;
-        UNROLLED (p, S::PARTS) {
-          *ends[p] = {std::uint64_t{one.mask} << 32 | one.j};
-          ends[p] += S::bits_of_part(one.mask, p) != 0;
-        }
-      }
-      S::for_each_part([&](int p) FUSE_INLINED {
-        if (ends[p] != lists[p]) add_part<PLAIN>(i, run, p, lists[p], ends[p], sums);
-      });
-    }
+    S::for_each_part([&](int p) FUSE_INLINED {
+      const auto [first, last] = range_of_part<T>(run, start, p);
+      if (first < last) add_part<PLAIN>(i, run, p, tiles + first, tiles + last, sums);
+    });
   }
 
   const ForceInput<T> &in;
@@ -109,48 +83,74 @@ template <class T, Lookup MODE, Tally TALLY> class DirectTiles {
   }
 
   HWY_INLINE void add(int i, const Run *run, const Run *end, std::uint32_t start,
-                      ClusterSums<T, TALLY> &sums)
+                      ClusterSums<T, TOTALS> &sums)
   {
     table.start_cluster(in.tiles.pos[i]);
     for (; run < end; start = run++->end)
       if (HWY_LIKELY(!run->level && !run->ghost))
-        add_run<true>(i, *run, tiles + start, sums);
+        add_run<true>(i, *run, start, sums);
       else if (in.weights[VDW][run->level] != 0)
-        add_run<false>(i, *run, tiles + start, sums);
+        add_run<false>(i, *run, start, sums);
   }
 };
 
-template <class T, Lookup MODE, Tally TALLY>
+template <class T, Lookup MODE, unsigned TOTALS>
 void add_block(const ForceInput<T> &in, const BlockList &list, const Lookahead &ahead, int first,
                int last, void *wide, double *totals)
 {
-  DirectTiles<T, MODE, TALLY> tiles(in, list, static_cast<T *>(wide));
-  walk_block<T, TALLY>(in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
+  DirectTiles<T, MODE, TOTALS> tiles(in, list, static_cast<T *>(wide));
+  walk_block<T, TOTALS>(in, list, ahead, first, last, static_cast<T *>(wide), totals, tiles);
+}
+
+using Four = hn::CappedTag<double, CLUSTER>;
+constexpr int AT_ONCE = static_cast<int>(hn::MaxLanes(Four()));
+
+// The sums of a cluster's atoms from `atom` on, in one of its rows of the wide buffer.
+template <class T> HWY_INLINE auto row_sums(const T *row, int atom)
+{
+  const hn::Rebind<T, Four> d;
+  auto sum = hn::Load(d, row + atom);
+  for (int lane = CLUSTER; lane < WIDE<T>; lane += CLUSTER)
+    sum = hn::Add(sum, hn::Load(d, row + lane + atom));
+  if constexpr (std::is_same_v<T, float>)
+    return hn::PromoteTo(Four(), sum);
+  else
+    return sum;
+}
+
+template <class T> void add_moments(const Moments &moments, const T *forces, int first, int last)
+{
+  const Four d;
+  hn::Vec<Four> sums[6];
+  UNROLLED (n, 6) sums[n] = hn::Zero(d);
+  for (int s = first * CLUSTER; s < last * CLUSTER; s += CLUSTER, forces += FORCE_ROWS * WIDE<T>)
+    for (int a = 0; a < CLUSTER; a += AT_ONCE) {
+      hn::Vec<Four> x[3], f[3];
+      UNROLLED (k, 3) {
+        x[k] = hn::Sub(hn::Load(d, moments.x[k] + s + a), hn::Set(d, moments.center[k]));
+        f[k] = row_sums(forces + k * WIDE<T>, a);
+      }
+      UNROLLED (n, 6) sums[n] = hn::MulAdd(x[FUSE_VIRIAL_A(n)], f[FUSE_VIRIAL_B(n)], sums[n]);
+    }
+  UNROLLED (n, 6) moments.virial[n] += moments.unit * hn::GetLane(hn::SumOfLanes(d, sums[n]));
 }
 
 template <class T> void drain_rows(const SumRows &sums, void *buffer, int first, int last)
 {
-  const hn::CappedTag<double, CLUSTER> dd;
-  const hn::Rebind<T, decltype(dd)> dt;
-  constexpr int N = static_cast<int>(hn::MaxLanes(decltype(dd)()));
+  const Four d;
   const std::size_t step = static_cast<std::size_t>(sums.count) * WIDE<T>;
   T *const start = static_cast<T *>(buffer) + first * step;
+  if (sums.moments) add_moments(*sums.moments, start, first, last);
 
   for (int r = 0; r < sums.count; r++) {
-    const auto scale = hn::Set(dd, sums.rows[r].scale);
+    const auto scale = hn::Set(d, sums.rows[r].scale);
     const bool adds = sums.rows[r].adds;
     T *from = start + r * WIDE<T>;
     double *to = sums.rows[r].to;
     for (int i = first; i < last; i++, from += step, to += CLUSTER) {
-      for (int a = 0; a < CLUSTER; a += N) {
-        auto sum = hn::Load(dt, from + a);
-        for (int lane = CLUSTER; lane < WIDE<T>; lane += CLUSTER)
-          sum = hn::Add(sum, hn::Load(dt, from + lane + a));
-        const auto before = adds ? hn::Load(dd, to + a) : hn::Zero(dd);
-        if constexpr (std::is_same_v<T, float>)
-          hn::Store(hn::MulAdd(hn::PromoteTo(dd, sum), scale, before), dd, to + a);
-        else
-          hn::Store(hn::MulAdd(sum, scale, before), dd, to + a);
+      for (int a = 0; a < CLUSTER; a += AT_ONCE) {
+        const auto before = adds ? hn::Load(d, to + a) : hn::Zero(d);
+        hn::Store(hn::MulAdd(row_sums(from, a), scale, before), d, to + a);
       }
       for (int lane = 0; lane < WIDE<T>; lane += TileShape<T>::W)
         hn::Store(hn::Zero(typename TileShape<T>::D()), typename TileShape<T>::D(), from + lane);
@@ -158,34 +158,31 @@ template <class T> void drain_rows(const SumRows &sums, void *buffer, int first,
   }
 }
 
-template <class T, Tally TALLY> BlockLoop<T> choose_lookup(Lookup lookup)
+template <class T, unsigned TOTALS> BlockLoop<T> choose_lookup(Lookup lookup)
 {
-  // Per-atom tallies are rare, and one variant of them keeps the library small.
-  if constexpr (TALLY != Tally::PerAtom) {
-    if (lookup == Lookup::Uniform) return add_block<T, Lookup::Uniform, TALLY>;
-    if (lookup == Lookup::Few) return add_block<T, Lookup::Few, TALLY>;
-  }
-  return add_block<T, Lookup::Many, TALLY>;
+  if (lookup == Lookup::Uniform) return add_block<T, Lookup::Uniform, TOTALS>;
+  if (lookup == Lookup::Few) return add_block<T, Lookup::Few, TOTALS>;
+  return add_block<T, Lookup::Many, TOTALS>;
 }
 
-template <class T> BlockLoop<T> choose(const TypeTable<T> &table, Tally tally)
+// Rare cases share a variant, which keeps the library small.
+template <class T> BlockLoop<T> choose(const TypeTable<T> &table, unsigned totals)
 {
+  if (totals & BY_ATOM) return add_block<T, Lookup::Many, totals_for(Tally::PerAtom)>;
   const Lookup lookup = lookup_for(table);
-  if (tally == Tally::None) return choose_lookup<T, Tally::None>(lookup);
-  if (tally == Tally::Virial) return choose_lookup<T, Tally::Virial>(lookup);
-  if (tally == Tally::Global) return choose_lookup<T, Tally::Global>(lookup);
-  return choose_lookup<T, Tally::PerAtom>(lookup);
+  if (totals & OF_VIRIAL) return choose_lookup<T, OF_ENERGY | OF_VIRIAL>(lookup);
+  return totals ? choose_lookup<T, OF_ENERGY>(lookup) : choose_lookup<T, 0>(lookup);
 }
 
 }    // namespace
 
-BlockLoop<float> forces_float(const TypeTable<float> &table, Tally tally)
+BlockLoop<float> forces_float(const TypeTable<float> &table, unsigned totals)
 {
-  return choose(table, tally);
+  return choose(table, totals);
 }
-BlockLoop<double> forces_double(const TypeTable<double> &table, Tally tally)
+BlockLoop<double> forces_double(const TypeTable<double> &table, unsigned totals)
 {
-  return choose(table, tally);
+  return choose(table, totals);
 }
 
 void drain_float(const SumRows &sums, void *wide, int first, int last)
@@ -219,13 +216,13 @@ template <> void drain<double>(const SumRows &sums, void *wide, int first, int l
   HWY_DYNAMIC_DISPATCH(drain_double)(sums, wide, first, last);
 }
 
-template <> BlockLoop<float> lj_loop(const TypeTable<float> &table, Tally tally)
+template <> BlockLoop<float> lj_loop(const TypeTable<float> &table, unsigned totals)
 {
-  return HWY_DYNAMIC_DISPATCH(forces_float)(table, tally);
+  return HWY_DYNAMIC_DISPATCH(forces_float)(table, totals);
 }
-template <> BlockLoop<double> lj_loop(const TypeTable<double> &table, Tally tally)
+template <> BlockLoop<double> lj_loop(const TypeTable<double> &table, unsigned totals)
 {
-  return HWY_DYNAMIC_DISPATCH(forces_double)(table, tally);
+  return HWY_DYNAMIC_DISPATCH(forces_double)(table, totals);
 }
 
 }    // namespace fuse::cpu

@@ -135,7 +135,8 @@ void search_block(const Grid &grid, const TileInput<T> &in, int first, int last,
       for (const int *j = found; j < found_end; j++) test(*j, rows);
       if (out == start) continue;
       used += out - start;
-      list.runs.emplace_back() = {static_cast<std::uint32_t>(used), leader.image, 0, leader.ghost};
+      list.runs.emplace_back() = {
+          static_cast<std::uint32_t>(used), 0, 0, leader.image, 0, leader.ghost};
     }
     list.run_end[i - first] = static_cast<std::uint32_t>(list.runs.size());
   }

@@ -1,6 +1,7 @@
 #ifndef FUSE_CPU_ZEROED_ARRAY_H
 #define FUSE_CPU_ZEROED_ARRAY_H
 
+#include <atomic>
 #include <cstdlib>
 #include <memory>
 #include <new>
@@ -17,10 +18,13 @@ template <class T> class ZeroedArray {
     storage.reset();
     capacity = 0;
     const std::size_t grown = count + count / 16;
+    // Large blocks all start at one place in a page, where the rows of an atom would evict each other.
+    static std::atomic<std::size_t> made{0};
+    const std::size_t stagger = made++ * 17 % 64 * ALIGNMENT;
     std::size_t bytes = grown * sizeof(T) + ALIGNMENT;
-    storage.reset(std::calloc(bytes, 1));
+    storage.reset(std::calloc(stagger + bytes, 1));
     if (!storage) throw std::bad_alloc();
-    void *start = storage.get();
+    void *start = static_cast<char *>(storage.get()) + stagger;
     aligned = static_cast<T *>(std::align(ALIGNMENT, grown * sizeof(T), start, bytes));
     capacity = grown;
   }

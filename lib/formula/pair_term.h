@@ -14,9 +14,9 @@ typedef struct {
 // r^2 is 1 / per_width further.
 FORMULA PairTerm charmm_switch(real rsq, real innersq, real per_width)
 {
-  const real gone = fmax(rsq - innersq, REAL(0.0)) * per_width, left = REAL(1.0) - gone;
+  const real gone = fmax(rsq - innersq, REAL(0.0)) * per_width, square = gone * gone;
   PairTerm fade;
-  fade.fpair = REAL(12.0) * per_width * (gone * left);
-  fade.energy = left * left * (REAL(1.0) + gone + gone);
+  fade.fpair = REAL(12.0) * per_width * (gone - square);
+  fade.energy = REAL(1.0) + square * (REAL(2.0) * gone - REAL(3.0));
   return fade;
 }

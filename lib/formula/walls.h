@@ -26,6 +26,8 @@ typedef struct {
 FORMULA Particle soft_wall(Particle p, soft_wall_args a, int n, int m)
 {
   const real gap = dot3(a.normal, p.x) - a.level;
+  UNROLLED (s, 4) p.sum[s] = REAL(0.0);
+  if (!ANY(gap < a.cutoff)) return p;
   const real near =
       choose(gap > REAL(0.0), choose(gap < a.cutoff, REAL(1.0), REAL(0.0)), REAL(0.0));
   const real inverse = REAL(1.0) / choose(gap > REAL(0.0), gap, a.cutoff);

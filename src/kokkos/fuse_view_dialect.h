@@ -73,6 +73,7 @@ inline std::string describe_place(bool batches)
 #define SHARED FORMULA
 #define REAL(value) ((real) (value))
 #define IN_FLOAT false
+#define ANY(condition) (condition)
 
 using real = double;
 using Curves = const double *;
@@ -136,6 +137,7 @@ template <class Struct> FORMULA Struct as_struct(const double *members)
 #undef SHARED
 #undef REAL
 #undef IN_FLOAT
+#undef ANY
 
 }    // namespace fuse::views
 
