@@ -6,6 +6,7 @@
 #include "compute.h"
 #include "error.h"
 #include "fix.h"
+#include "fix_balance.h"
 #include "force.h"
 #include "fuse_family.h"
 #include "fuse_fluid.h"
@@ -148,6 +149,14 @@ bool LAMMPS_NS::fuse_changes_population(const Fix *fix)
 {
   static const FuseWords BOTH("FixDeposit FixEvaporate");
   return BOTH.has(fuse_class_name(*fix));
+}
+
+bool LAMMPS_NS::fuse_only_balances(const Fix *fix, const LAMMPS *lmp)
+{
+  // Weights can need lists, ghosts or stock's timings, and a mesh would have to be divided anew.
+  return fuse_class_name(*fix) == "FixBalance" && !static_cast<const FixBalance *>(fix)->wtflag &&
+      !lmp->force->kspace && !lmp->kokkos &&
+      (lmp->comm->nprocs == 1 || lmp->comm->style == Comm::BRICK);
 }
 
 bool LAMMPS_NS::fuse_can_be_synced(const Fix *fix, LAMMPS *lmp)

@@ -53,6 +53,8 @@ bool fuse_has_stages(const Fix *fix);
 bool fuse_is_passive(const Fix *fix);
 // Whether a fix does nothing but add or delete atoms, at rebuilds that it asks for.
 bool fuse_changes_population(const Fix *fix);
+// It does nothing but move the bounds of a grid of sub-domains, at a rebuild.
+bool fuse_only_balances(const Fix *fix, const LAMMPS *lmp);
 // Whether a fix is one of those, or changes nothing of the atoms but the owned ones' positions,
 // velocities and forces, and uses no ghosts and no lists.
 bool fuse_can_be_synced(const Fix *fix, LAMMPS *lmp);

@@ -165,10 +165,15 @@ void FuseFamily::list(int first, int last, std::vector<FuseHeldTerm> &held) cons
   const bool once = lmp->force->newton_bond;
   for (int i = first; i < last; i++)
     for (int m = 0; m < data.counts[i]; m++) {
-      FuseHeldTerm term{{tags[i]}, data.atoms, 0, {data.types[i][m]}};
-      for (int a = !data.ids[0]; a < data.atoms; a++) term.ids[a] = data.ids[a][i][m];
-      const bool mine = once || (data.ids[0] ? term.ids[1] == tags[i] : term.ids[1] > tags[i]);
-      if (mine && term.types[0] > 0) held.push_back(term);
+      const tagint second = data.ids[1][i][m];
+      const bool mine = once || (data.ids[0] ? second == tags[i] : second > tags[i]);
+      if (!mine || data.types[i][m] <= 0) continue;
+      FuseHeldTerm &term = held.emplace_back();
+      term.atoms = data.atoms;
+      term.types[0] = data.types[i][m];
+      term.ids[0] = data.ids[0] ? data.ids[0][i][m] : tags[i];
+      term.ids[1] = second;
+      for (int a = 2; a < data.atoms; a++) term.ids[a] = data.ids[a][i][m];
     }
 }
 
@@ -176,7 +181,7 @@ void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAto
                      FuseTermSets &sets)
 {
   const int type = term.types[0];
-  for (const Place &place : places[type]) sets.add(place.set, indexes, place.row);
+  for (const Place &place : places[type]) sets.add(place.set, indexes, term.atoms, place.row);
   const FuseEnds &pair = ends[type];
   if (!pair.weight) return;
 
@@ -186,5 +191,5 @@ void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAto
   const double row[] = {
       repel, attract, repel / 12.0 * pair.inv6_product - attract / 6.0 * pair.inv3_product,
       weight * lmp->force->qqrd2e * atoms.charges[two[0]] * atoms.charges[two[1]], pair.fade};
-  sets.add(ends_set, two, sets.add_row(ends_set, row));
+  sets.add(ends_set, two, 2, sets.add_row(ends_set, row));
 }

@@ -88,19 +88,23 @@ bool FuseHalo::choose_atoms(const fuse::Vec3 &layer)
     const double *cut = cuts_on(comm, k) + comm->myloc[k], half = 0.5 * (cut[1] - cut[0]);
     middle[k] = cut[0] + half;
     outer[k] = half + 0.1 * (fuse::SEARCH_MARGIN - 1.0) * layer[k];
-    inner[k] = comm->procgrid[k] > 1 ? half - layer[k] * fuse::SEARCH_MARGIN : HUGE_VAL;
+    inner[k] = comm->procgrid[k] > 1 ? half - layer[k] * fuse::SEARCH_MARGIN : outer[k];
   }
+  // An interior atom is also inside, so most atoms take three comparisons.
+  const fuse::Frame box = whole;
+  const double *const x = fuse_flat(atom->x);
   std::vector<std::pair<int, fuse::Vec3>> border;
   bool inside = true;
-  for (int i = 0; i < atom->nlocal; i++) {
+  for (int i = 0, nlocal = atom->nlocal; i < nlocal; i++) {
     fuse::Vec3 s;
-    fuse::to_fraction(&whole, atom->x[i], s.data());
-    bool interior = true;
-    for (int k = 0; k < 3; k++) {
-      inside &= std::abs(s[k] - middle[k]) <= outer[k];
-      interior &= std::abs(s[k] - middle[k]) < inner[k];
-    }
-    if (!interior) border.emplace_back(i, s);
+    fuse::to_fraction(&box, x + std::size_t{3} * i, s.data());
+    const auto is_within = [&](const fuse::Vec3 &half) {
+      return std::abs(s[0] - middle[0]) <= half[0] && std::abs(s[1] - middle[1]) <= half[1] &&
+          std::abs(s[2] - middle[2]) <= half[2];
+    };
+    if (is_within(inner)) continue;
+    inside &= is_within(outer);
+    border.emplace_back(i, s);
   }
 
   sent.clear();

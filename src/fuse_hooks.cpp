@@ -1,5 +1,7 @@
 #include "fuse_hooks.h"
 
+#include "atom.h"
+#include "comm.h"
 #include "fix.h"
 #include "force.h"
 #include "fuse_audit.h"
@@ -92,6 +94,11 @@ FuseHooks::Actor FuseHooks::audit(int slot)
     return actor;
   }
 
+  if (fuse_only_balances(fix, lmp)) {
+    actor.role = Role::Balancer;
+    return actor;
+  }
+
   std::string why;
   if (fuse_has_stages(fix)) {
     auto stages = fuse_stage_makers().at(fuse_class_name(*fix))(lmp, *fix, queue);
@@ -128,6 +135,23 @@ void FuseHooks::stand_in_for_setup()
   for (const Actor &actor : actors)
     if (actor.stages && actor.stages->is_noisy())
       stand_ins.push_back(std::make_unique<SetupStandIn>(lmp, words, *this, actor));
+}
+
+void FuseHooks::leave_few_atoms_to_stock()
+{
+  // A pass costs about half a microsecond before it touches an atom. A short run would not notice.
+  constexpr bigint FEWEST_ATOMS = 400, FEWEST_STEPS = 1000;
+  if (session.settings.tune == "off" || update->nsteps < FEWEST_STEPS ||
+      atom->natoms >= FEWEST_ATOMS * comm->nprocs)
+    return;
+  for (Actor &actor : actors) {
+    if (!actor.stages || actor.stages->is_noisy()) continue;
+    actor.role = Role::Stock;
+    has_synced = true;
+    remarks.push_back(
+        fmt::format("held back: fix {} ({}) is stock code, which is quicker for so few atoms",
+                    actor.fix->id, actor.fix->style));
+  }
 }
 
 bool FuseHooks::is_called(const Actor &actor, int hook) const
@@ -187,7 +211,7 @@ void FuseHooks::call_stock(const Actor &actor, int hook)
   }
   queue.forget_sums();
   Fix *fix = actor.fix;
-  around_stock(fix, [&] {
+  run_stock(fix, [&] {
     if (hook == INITIAL_INTEGRATE) fix->initial_integrate(queue.vflag);
     if (hook == POST_INTEGRATE) fix->post_integrate();
     if (hook == POST_FORCE) fix->post_force(queue.vflag);
@@ -203,7 +227,7 @@ void FuseHooks::call(int hook)
     queue.planner.end_for_host();
     queue.forget_sums();
     Fix *fix = modify->fix[modify->list_post_force_group[n]];
-    around_stock(fix, [&] { fix->post_force(queue.vflag); });
+    run_stock(fix, [&] { fix->post_force(queue.vflag); });
   }
 
   for (const Actor &actor : actors) {
@@ -215,7 +239,7 @@ void FuseHooks::call(int hook)
         queue.vflag & (VIRIAL_ATOM | VIRIAL_CENTROID);
     if (actor.role == Role::Reader) {
       read(fuse_reader_is_due(fix, lmp) ? actor.needs : FuseNeeds::Clock,
-           [&] { around_stock(fix, [fix] { fix->end_of_step(); }); });
+           [&] { run_stock(fix, [fix] { fix->end_of_step(); }); });
     } else if (actor.role == Role::Stock || per_atom_virial || actor.stages->needs_stock()) {
       call_stock(actor, hook);
     } else {
@@ -230,8 +254,15 @@ bool FuseHooks::needs_host_rebuild() const
   return std::any_of(actors.begin(), actors.end(), [this](const Actor &actor) {
     if (!(actor.hooks & PRE_EXCHANGE)) return false;
     if (actor.stages) return actor.stages->flips_box();
+    if (actor.role == Role::Balancer) return update->ntimestep >= actor.fix->next_reneighbor;
     return !fuse_changes_population(actor.fix) || actor.fix->next_reneighbor == update->ntimestep;
   });
+}
+
+void FuseHooks::note_migration()
+{
+  for (const Actor &actor : actors)
+    if (actor.role == Role::Balancer) actor.fix->pre_neighbor();
 }
 
 void FuseHooks::hand_back()

@@ -29,12 +29,13 @@ class FuseHooks : protected Pointers {
   FuseStageQueue queue;
   FuseMirror *mirror = nullptr;    // null in host mode
 
-  // Every call of a fix's stock code goes through this.
-  std::function<void(Fix *, const std::function<void()> &)> around_stock =
-      [](Fix *, const std::function<void()> &code) { code(); };
+  // If it is set, every call of a fix's stock code goes through this.
+  std::function<void(Fix *, const std::function<void()> &)> around_stock;
 
   // Has noisy fixes use their stages in LAMMPS's coming set-up, until this object is destroyed.
   void stand_in_for_setup();
+  // For host mode. Noisy fixes keep their stages, and with them their random numbers.
+  void leave_few_atoms_to_stock();
   // To be called once LAMMPS has counted the step.
   void open_step(int eflag, int vflag, bool is_last);
   bool reader_is_due() const;
@@ -43,6 +44,8 @@ class FuseHooks : protected Pointers {
   void call(int hook);
   // Whether a fix needs LAMMPS's arrays at the coming rebuild.
   bool needs_host_rebuild() const;
+  // In place of the hook pre_neighbor, when LAMMPS has moved atoms between ranks for an engine.
+  void note_migration();
   void hand_back();
 
   // Runs stock code that changes no atom.
@@ -51,7 +54,7 @@ class FuseHooks : protected Pointers {
   void bring_atoms();
 
  private:
-  enum class Role { Stages, Reader, Stock };
+  enum class Role { Stages, Reader, Balancer, Stock };
   struct Actor {
     Fix *fix;
     int slot, hooks;
@@ -63,6 +66,10 @@ class FuseHooks : protected Pointers {
 
   Actor audit(int slot);
   bool is_called(const Actor &actor, int hook) const;
+  template <class Code> void run_stock(Fix *fix, const Code &code)
+  {
+    around_stock ? around_stock(fix, code) : code();
+  }
   void call_stock(const Actor &actor, int hook);
 
   FuseSession &session;

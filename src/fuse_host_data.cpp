@@ -35,10 +35,11 @@ void add_specials(const LAMMPS *lmp, int i, const bool *matters, fuse::Links &li
     return;
   }
 
-  for (int n = 0, level = 1; level <= 3; level++)
-    for (; n < ends[level - 1]; n++)
-      if (matters[level])
-        links.specials.push_back(static_cast<fuse::int64>(base + partners[n]) * 4 + level);
+  for (int n = 0, end = ends[2]; n < end; n++) {
+    const int level = 1 + (n >= ends[0]) + (n >= ends[1]);
+    if (matters[level])
+      links.specials.push_back(static_cast<fuse::int64>(base + partners[n]) * 4 + level);
+  }
 }
 
 unsigned rules_with(int mask, const int *groupbits, int count)
@@ -67,19 +68,7 @@ fuse::Frame LAMMPS_NS::fuse_box_frame(const LAMMPS *lmp)
 
 void LAMMPS_NS::fuse_inverse_masses(const Atom *atom, int first, int count, double *out)
 {
-  // Host mode asks for each block of each pass, so it pays to divide once for each type.
-  constexpr int FEW_TYPES = 16;
-  if (!atom->rmass && atom->ntypes <= FEW_TYPES) {
-    double by_type[FEW_TYPES + 1];
-    for (int type = 1; type <= atom->ntypes; type++) by_type[type] = 1.0 / atom->mass[type];
-    for (int n = 0; n < count; n++) out[n] = by_type[atom->type[first + n]];
-    return;
-  }
-  if (atom->rmass)
-    std::copy_n(atom->rmass + first, count, out);
-  else
-    for (int n = 0; n < count; n++) out[n] = atom->mass[atom->type[first + n]];
-  for (int n = 0; n < count; n++) out[n] = 1.0 / out[n];
+  fuse_from_masses(atom, first, count, out, [](double mass, int) { return 1.0 / mass; });
 }
 
 void LAMMPS_NS::fuse_upload_masses(const Atom *atom, fuse::Engine &engine)
@@ -137,8 +126,10 @@ fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count, bool with_charge
   if (neighbor->nex_group > 32 || neighbor->nex_mol > 32)
     throw std::runtime_error("over 32 neighbor exclusion rules of one kind");
 
+  const Domain *domain = lmp->domain;
   for (int k = 0; k < 3; k++)
-    links.rules.half_period[k] = lmp->domain->periodicity[k] ? lmp->domain->prd_half[k] : HUGE_VAL;
+    links.rules.half_period[k] =
+        k < domain->dimension && domain->periodicity[k] ? domain->prd_half[k] : HUGE_VAL;
   for (int n = 0; n < neighbor->nex_mol; n++)
     if (neighbor->ex_mol_intra[n]) links.rules.intra_rules |= 1U << n;
   for (int level = 1; level <= 3; level++)

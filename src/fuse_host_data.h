@@ -3,6 +3,7 @@
 
 // LAMMPS's data in the forms that an engine takes.
 
+#include "atom.h"
 #include "engine.h"
 #include "error.h"
 
@@ -12,11 +13,27 @@
 
 namespace LAMMPS_NS {
 
-class Atom;
 class LAMMPS;
 
 // The whole box, with its periodic axes wrapped.
 fuse::Frame fuse_box_frame(const LAMMPS *lmp);
+
+// Sets out[n] to value(mass, type) of atom first + n.
+template <class Value>
+void fuse_from_masses(const Atom *atom, int first, int count, double *out, Value value)
+{
+  const int *const types = atom->type + first;
+  // Host mode asks for each block of each pass, so it pays to work once for each type.
+  constexpr int FEW_TYPES = 16;
+  if (!atom->rmass && atom->ntypes <= FEW_TYPES) {
+    double by_type[FEW_TYPES + 1];
+    for (int type = 1; type <= atom->ntypes; type++) by_type[type] = value(atom->mass[type], type);
+    for (int n = 0; n < count; n++) out[n] = by_type[types[n]];
+    return;
+  }
+  for (int n = 0; n < count; n++)
+    out[n] = value(atom->rmass ? atom->rmass[first + n] : atom->mass[types[n]], types[n]);
+}
 
 void fuse_inverse_masses(const Atom *atom, int first, int count, double *out);
 

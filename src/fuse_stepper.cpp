@@ -98,6 +98,7 @@ void FuseStepper::begin(bool after_setup)
     if (after_setup) each->warm_up();
 
   thermo_needs = fuse_needs_of_thermo(lmp);
+  if (!obstacles.empty()) hooks.leave_few_atoms_to_stock();
   session.remarks = hooks.remarks;
   session.mode = !obstacles.empty() ? "host" : hooks.has_synced ? "synced" : "resident";
   if (obstacles.empty()) return enter_engine();
@@ -218,7 +219,10 @@ void FuseStepper::reneighbor()
   // Stock code migrates and drops atoms, flips and shrink-wraps the box, and reports bad numbers.
   queue.planner.end_for_host();
   queue.forget_sums();
-  if (driver) mirror->to_host(FuseMirror::ALL & ~fuse::USES_F);
+  if (driver) {
+    mirror->to_host(FuseMirror::ALL & ~fuse::USES_F);
+    timer->stamp(Timer::MODIFY);
+  }
   const bigint population = atom->natoms;
   reneighbor_on_host();
   if (!driver) return;
@@ -238,8 +242,10 @@ void FuseStepper::reneighbor()
 
 void FuseStepper::reneighbor_on_host()
 {
-  if (modify->n_pre_exchange) modify->pre_exchange();
-  timer->stamp(Timer::MODIFY);
+  if (modify->n_pre_exchange) {
+    modify->pre_exchange();
+    timer->stamp(Timer::MODIFY);
+  }
   if (domain->triclinic) domain->x2lamda(atom->nlocal);
   domain->pbc();
   if (domain->box_change) {
@@ -259,7 +265,10 @@ void FuseStepper::reneighbor_on_host()
     atom->map_set();
   if (domain->triclinic) domain->lamda2x(atom->nlocal + atom->nghost);
   timer->stamp(Timer::COMM);
-  if (modify->n_pre_neighbor && !driver) modify->pre_neighbor();
+  if (driver)
+    hooks.note_migration();
+  else if (modify->n_pre_neighbor)
+    modify->pre_neighbor();
   {
     const FuseOverride lists(neighbor->npair_perpetual, driver ? 0 : neighbor->npair_perpetual);
     neighbor->build(!driver);
@@ -307,8 +316,10 @@ void FuseStepper::forces_on_host()
   queue.forget_sums();
   verlet.force_clear();
   timer->stamp();
-  if (modify->n_pre_force) modify->pre_force(vflag);
-  timer->stamp(Timer::MODIFY);
+  if (modify->n_pre_force) {
+    modify->pre_force(vflag);
+    timer->stamp(Timer::MODIFY);
+  }
   {
     const FuseOverride own(session.in_own_evaluation, true);
     add(verlet.pair_compute_flag ? force->pair : nullptr, Timer::PAIR);
@@ -323,8 +334,10 @@ void FuseStepper::forces_on_host()
     const FuseOverride own(session.in_own_evaluation, true);
     add(verlet.kspace_compute_flag ? force->kspace : nullptr, Timer::KSPACE);
   }
-  if (modify->n_pre_reverse) modify->pre_reverse(eflag, vflag);
-  timer->stamp(Timer::MODIFY);
+  if (modify->n_pre_reverse) {
+    modify->pre_reverse(eflag, vflag);
+    timer->stamp(Timer::MODIFY);
+  }
   if (force->newton) comm->reverse_comm();
   timer->stamp(Timer::COMM);
 }

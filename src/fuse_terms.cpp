@@ -12,19 +12,21 @@ using namespace LAMMPS_NS;
 
 void FuseAtoms::learn_ids()
 {
-  const Atom *atom = lmp->atom;
-  ids.assign(atom->tag, atom->tag + (halo ? atom->nlocal : count));
+  Atom *atom = lmp->atom;
+  mapped = halo ? atom->nlocal : count;
+  highest_id = atom->map_tag_max;
+  by_id = atom->map_style == Atom::MAP_ARRAY && !lmp->kokkos ? atom->get_map_array() : nullptr;
+  ids.assign(atom->tag, atom->tag + mapped);
   if (!halo) return;
   halo->extend(ids);
   halo_ghosts.reserve(count - atom->nlocal);
   for (int i = atom->nlocal; i < count; i++) halo_ghosts.emplace(ids[i], i);
 }
 
-int FuseAtoms::find(tagint id) const
+int FuseAtoms::search(tagint id) const
 {
-  Atom *atom = lmp->atom;
-  const int known = id > 0 && id <= atom->map_tag_max ? atom->map(id) : -1;
-  if (known >= 0 && known < (halo ? atom->nlocal : count)) return known;
+  const int known = id > 0 && id <= highest_id ? lmp->atom->map(id) : -1;
+  if (known >= 0 && known < mapped) return known;
   const auto ghost = halo_ghosts.find(id);
   return ghost == halo_ghosts.end() ? -1 : ghost->second;
 }
@@ -147,7 +149,7 @@ void LAMMPS_NS::fuse_add_sites(const FuseWater &water, const FuseAtoms &atoms, F
     if (atoms.types[group[0]] != water.hydrogen || atoms.types[group[2]] != water.hydrogen)
       atoms.lmp->error->one(FLERR, "TIP4P hydrogen has incorrect atom type");
     if (first_owned == (oxygen < nlocal ? oxygen : group[0] < nlocal ? group[0] : group[2]))
-      for (const int set : both) sets.add(set, group, 0);
+      for (const int set : both) sets.add(set, group, 3, 0);
   };
   for (int i = 0; i < nlocal; i++) {
     if (atoms.types[i] == water.oxygen) add(i, i);

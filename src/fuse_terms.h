@@ -25,13 +25,21 @@ struct FuseAtoms {
   const int *types;
   const double *charges;    // may be null
   std::vector<tagint> ids{};
+  const int *by_id = nullptr;    // LAMMPS's map, if that is an array
+  tagint highest_id = 0;
+  int mapped = 0;    // the atoms for which that map holds
   std::pmr::monotonic_buffer_resource nodes{};
   std::pmr::unordered_map<tagint, int> halo_ghosts{&nodes};
 
   // Collective. The others need it.
   void learn_ids();
   // An image of an atom, the owned one if there is one, or -1.
-  int find(tagint id) const;
+  int find(tagint id) const
+  {
+    const int known = id > 0 && id <= highest_id && by_id ? by_id[id] : -1;
+    return known >= 0 && known < mapped ? known : search(id);
+  }
+  int search(tagint id) const;
 };
 
 class FuseTermSets {
@@ -39,10 +47,10 @@ class FuseTermSets {
   // The set of this kind whose results go to these styles.
   int set_for(fuse::TermKind kind, const FuseStyles &styles);
   int add_row(int set, const double *coefficients);
-  void add(int set, const int *atoms, int row)
+  void add(int set, const int *atoms, int count, int row)
   {
     std::vector<int> &records = sets[set].records;
-    for (int a = 0, count = sets[set].info().atoms; a < count; a++) records.push_back(atoms[a]);
+    for (int a = 0; a < count; a++) records.push_back(atoms[a]);
     records.push_back(row);
   }
   // Gives LAMMPS's own warnings and errors.

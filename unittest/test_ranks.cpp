@@ -1,5 +1,5 @@
 // Decompositions of the box. Every test holds on any number of ranks.
-#include "comparison.h"
+#include "molecules.h"
 
 #include "atom.h"
 
@@ -62,8 +62,20 @@ TEST_P(Ranks, CanBeBalanced)
 
 TEST_P(Ranks, CanBeBalancedDuringARun)
 {
-  expect_same(flying_ball() + "fix even all balance 10 0.9 shift xyz 10 1.01\n", GetParam(),
-              "host");
+  const std::string even = "fix even all balance 10 0.9 shift xyz 10 1.01";
+  expect_same(flying_ball() + even + "\n", GetParam());
+  expect_same(flying_ball() + even + " weight group 1 all 2.0\n", GetParam(), "host");
+  expect_same_as_stock({"",
+                        polymers() + "bond_style harmonic\nbond_coeff * 100 1.1\n" + NVE +
+                            "fix even all balance 0 0.9 shift xyz 10 1.01\n"},
+                       GetParam());
+
+  Twins both(in_double(GetParam()));
+  EXPECT_TRUE(ran_fused(
+      both.run(flying_ball() + even + "\nthermo_style custom step f_even f_even[*]\nrun 45"),
+      both.backend, "resident"));
+  EXPECT_EQ(both.fused.thermo(), both.stock.thermo());
+  EXPECT_EQ(both.fused->atom->nlocal, both.stock->atom->nlocal);
 }
 
 TEST_P(Ranks, CanBeTiles)
@@ -71,7 +83,7 @@ TEST_P(Ranks, CanBeTiles)
   expect_same(flying_ball() + "comm_style tiled\n", GetParam());
   expect_same(flying_ball() + "comm_style tiled\nbalance 0.9 rcb\n", GetParam(), mode_on_tiles());
   expect_same(flying_ball() + "comm_style tiled\nfix even all balance 10 0.9 rcb\n", GetParam(),
-              "host");
+              mode_on_tiles());
 }
 
 TEST_P(Ranks, CarryTheDataOfStockFixesAlong)

@@ -241,4 +241,21 @@ TEST_P(StockCode, CallersOfTheLibraryChangeAtomsBetweenSteps)
   both.expect_same();
 }
 
+TEST(FixFuse, LeavesAFewAtomsOnTheHostToStockCodeInALongRun)
+{
+  const Backend backend{"cpu", "double", "tune on", 1};
+  const std::string left = "fix move (nvt) is stock code, which is quicker for so few atoms";
+  const std::string few = liquid(1, "block 0 3 0 3 0 3") + UNKNOWN_FIX +
+      "timestep 0.0002\nfix move all nvt temp 1.5 1.5 0.2\n";
+  Twins both(backend);
+  EXPECT_THAT(both.run(few + "run 10"), testing::Not(HasSubstr(left)));
+  const std::string output = both.run("run 1000");
+  EXPECT_TRUE(ran_fused(output, backend, "host"));
+  EXPECT_THAT(output, HasSubstr(left));
+  both.expect_same();
+
+  EXPECT_THAT(both.fused.run("fix bath all langevin 1 1 1 7\nrun 1000"), HasSubstr("pass: bath: "));
+  EXPECT_THAT(both.fused.run("fuse tune off\nrun 1000"), testing::Not(HasSubstr(left)));
+}
+
 }    // namespace

@@ -8,6 +8,7 @@
 #include "fix_temp_berendsen.h"
 #include "fix_temp_rescale.h"
 #include "force.h"
+#include "fuse_host_data.h"
 #include "fuse_session.h"
 #include "fuse_versions.h"
 #include "group.h"
@@ -64,10 +65,9 @@ struct Langevin final : FuseStagesOf<FixLangevin> {
     column = queue.add_columns(
         {[this](int first, int count, double *out) { std::copy_n(atom->tag + first, count, out); },
          [this](int first, int count, double *out) {
-           for (int i = first; i < first + count; i++)
-             out[i - first] = (atom->rmass ? atom->rmass[i] : atom->mass[atom->type[i]]) /
-                 fix.ratio[atom->type[i]];
-           for (int n = 0; n < count; n++) out[n] = std::sqrt(out[n]);
+           fuse_from_masses(atom, first, count, out, [this](double mass, int type) {
+             return std::sqrt(mass / fix.ratio[type]);
+           });
          }});
     if (fix.tallyflag) queue.add_columns({nullptr, nullptr, nullptr});
   }

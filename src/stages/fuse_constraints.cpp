@@ -51,7 +51,7 @@ class Clusters final : public FuseTermSource {
         places.try_emplace({term.atoms, term.types[0], term.types[1], term.types[2]});
     auto &[set, row] = at->second;
     if (is_new) std::tie(set, row) = place_of(term, sets);
-    sets.add(set, indexes, row);
+    sets.add(set, indexes, term.atoms, row);
   }
 
  private:

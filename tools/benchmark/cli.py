@@ -22,8 +22,8 @@ from .runs import (
     thermo_difference,
 )
 
-# What INTEL refuses, or computes wrongly. It is left out of the first and unchecked in the second.
-INTEL_REFUSES = re.compile(r"\+stress$")
+# INTEL is left out of variants that it refuses, and unchecked on workloads that it gets wrong.
+INTEL_REFUSES = {"stress"}
 INTEL_DIFFERS_ON_RANKS = {"rhodo"}
 
 
@@ -90,7 +90,7 @@ def time_case(args: argparse.Namespace, peers: list[Program], case: str, rep: fl
     """Prints a row, and returns the speeds of FUSE and the peers."""
     fuse = fused_program(BUILD / "lmp", BUILD / "plugins", args.options, args.threads)
     spread = Job(case, rep, args.steps, args.ranks * args.threads)
-    able = [peer for peer in peers if peer != intel.PROGRAM or not INTEL_REFUSES.search(case)]
+    able = [peer for peer in peers if peer != intel.PROGRAM or spread.variant not in INTEL_REFUSES]
     jobs = [(fuse, Job(case, rep, args.steps, args.ranks)), *((peer, spread) for peer in able)]
     # In turn, so that a change in the machine's load falls on all alike.
     results: dict[str, list[Result]] = {}
