@@ -157,24 +157,31 @@ void FuseFamily::declare(FuseTermSets &sets)
   }
 }
 
-void FuseFamily::list(int first, int last, std::vector<FuseHeldTerm> &held) const
+// Flattened, so that the loops over a term's atoms unroll.
+template <int ATOMS>
+[[gnu::flatten]] void FuseFamily::list(const Arrays &data, FuseTermSieve &sieve)
 {
-  const Arrays data = arrays();
   const tagint *const tags = lmp->atom->tag;
   // Without Newton's law, every atom of a term keeps it.
   const bool once = lmp->force->newton_bond;
-  for (int i = first; i < last; i++)
-    for (int m = 0; m < data.counts[i]; m++) {
+  for (int i = 0, nlocal = lmp->atom->nlocal; i < nlocal; i++)
+    for (int m = 0, count = data.counts[i]; m < count; m++) {
       const tagint second = data.ids[1][i][m];
-      const bool mine = once || (data.ids[0] ? second == tags[i] : second > tags[i]);
+      const bool mine = once || (ATOMS > 2 ? second == tags[i] : second > tags[i]);
       if (!mine || data.types[i][m] <= 0) continue;
-      FuseHeldTerm &term = held.emplace_back();
-      term.atoms = data.atoms;
+      FuseHeldTerm term{{ATOMS > 2 ? data.ids[0][i][m] : tags[i], second}, ATOMS, 0, {}};
+      for (int a = 2; a < ATOMS; a++) term.ids[a] = data.ids[a][i][m];
       term.types[0] = data.types[i][m];
-      term.ids[0] = data.ids[0] ? data.ids[0][i][m] : tags[i];
-      term.ids[1] = second;
-      for (int a = 2; a < data.atoms; a++) term.ids[a] = data.ids[a][i][m];
+      sieve.take(*this, term);
     }
+}
+
+void FuseFamily::list(FuseTermSieve &sieve)
+{
+  const Arrays data = arrays();
+  if (data.atoms == 2) list<2>(data, sieve);
+  if (data.atoms == 3) list<3>(data, sieve);
+  if (data.atoms == 4) list<4>(data, sieve);
 }
 
 void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
@@ -182,9 +189,13 @@ void FuseFamily::add(const FuseHeldTerm &term, const int *indexes, const FuseAto
 {
   const int type = term.types[0];
   for (const Place &place : places[type]) sets.add(place.set, indexes, term.atoms, place.row);
-  const FuseEnds &pair = ends[type];
-  if (!pair.weight) return;
+  if (term.atoms == 4 && ends[type].weight) add_ends(indexes, type, atoms, sets);
+}
 
+void FuseFamily::add_ends(const int *indexes, int type, const FuseAtoms &atoms,
+                          FuseTermSets &sets) const
+{
+  const FuseEnds &pair = ends[type];
   const int two[] = {indexes[0], indexes[3]}, i = atoms.types[two[0]], j = atoms.types[two[1]];
   const double weight = pair.weight[type];
   const double repel = weight * pair.repel[i][j], attract = weight * pair.attract[i][j];

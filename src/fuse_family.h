@@ -21,7 +21,7 @@ class FuseFamily final : public FuseTermSource {
   FuseStyles styles() const;
 
   void declare(FuseTermSets &sets) override;
-  void list(int first, int last, std::vector<FuseHeldTerm> &held) const override;
+  void list(FuseTermSieve &sieve) override;
   void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
            FuseTermSets &sets) override;
 
@@ -56,6 +56,8 @@ class FuseFamily final : public FuseTermSource {
   FuseFamily(LAMMPS *lmp, Hybrid *hybrid, Base *style, const char *name);
   static std::optional<FuseFamily> by_index(std::size_t index, LAMMPS *lmp);
   const Member *member_for(int type) const;
+  template <int ATOMS> void list(const Arrays &data, FuseTermSieve &sieve);
+  void add_ends(const int *indexes, int type, const FuseAtoms &atoms, FuseTermSets &sets) const;
 
   LAMMPS *lmp;
   FuseStyle top;

@@ -144,12 +144,13 @@ fuse::Links LAMMPS_NS::fuse_links(const LAMMPS *lmp, int count, bool with_charge
   links.atoms.resize(count);
   for (int i = 0; i < count; i++) {
     fuse::AtomLinks &own = links.atoms[i];
-    own.tag = atom->tag[i];
-    own.molecule = neighbor->nex_mol ? atom->molecule[i] : 0;
-    own.first_rules = rules_with(atom->mask[i], neighbor->ex1_bit, neighbor->nex_group);
-    own.second_rules = rules_with(atom->mask[i], neighbor->ex2_bit, neighbor->nex_group);
-    own.molecule_rules = rules_with(atom->mask[i], neighbor->ex_mol_bit, neighbor->nex_mol);
-    own.first_special = static_cast<int>(links.specials.size());
+    own = {atom->tag[i], 0, static_cast<int>(links.specials.size()), 0, 0, 0, 0, 0};
+    if (links.has_rules) {
+      own.molecule = neighbor->nex_mol ? atom->molecule[i] : 0;
+      own.first_rules = rules_with(atom->mask[i], neighbor->ex1_bit, neighbor->nex_group);
+      own.second_rules = rules_with(atom->mask[i], neighbor->ex2_bit, neighbor->nex_group);
+      own.molecule_rules = rules_with(atom->mask[i], neighbor->ex_mol_bit, neighbor->nex_mol);
+    }
     if (i < atom->nlocal) add_specials(lmp, i, matters, links);
     if (links.specials.size() > INT_MAX)
       throw std::runtime_error("over 2^31 special neighbors on one rank");

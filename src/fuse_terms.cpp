@@ -78,9 +78,12 @@ void FuseTermSets::report(std::vector<fuse::Trouble> troubles, const tagint *ids
   }
 }
 
-namespace {
+FuseTermSieve::FuseTermSieve(const FuseAtoms &atoms, const double *x, FuseTermSets &sets) :
+    atoms(atoms), x(x), sets(sets), nlocal(atoms.lmp->atom->nlocal), box(fuse_box_frame(atoms.lmp))
+{
+}
 
-bool is_compact(const fuse::Frame &box, const double *x, const int *indexes, int count)
+bool FuseTermSieve::is_compact(const int *indexes, int count) const
 {
   constexpr double NEARLY_HALF = 0.45;
   double from[3], to[3];
@@ -95,43 +98,18 @@ bool is_compact(const fuse::Frame &box, const double *x, const int *indexes, int
   return compact;
 }
 
-}    // namespace
-
 bool FuseTopology::add_terms(const FuseAtoms &atoms, const double *x, FuseTermSets &sets) const
 {
-  const int nlocal = atoms.lmp->atom->nlocal;
-  const fuse::Frame box = fuse_box_frame(atoms.lmp);
-  bool whole = true;
-  // Returns whether the term has an atom of another rank.
-  const auto add = [&](const FuseHeldTerm &term) {
-    int indexes[4] = {}, owned = 0, found = 0;
-    for (int a = 0; a < term.atoms; a++) {
-      indexes[a] = atoms.find(term.ids[a]);
-      found += indexes[a] >= 0;
-      owned += indexes[a] >= 0 && indexes[a] < nlocal;
-    }
-    if (owned) whole &= found == term.atoms && (!x || is_compact(box, x, indexes, term.atoms));
-    if (owned && whole) sources[term.source]->add(term, indexes, atoms, sets);
-    return owned < term.atoms;
-  };
-
-  // A few at a time, since a held term is three times the size of its record.
-  constexpr int ATOMS_AT_ONCE = 128;
-  std::vector<FuseHeldTerm> held, spanning;
-  for (std::size_t n = 0; n < sources.size(); n++) {
-    sources[n]->declare(sets);
-    for (int first = 0; first < nlocal; first += ATOMS_AT_ONCE) {
-      held.clear();
-      sources[n]->list(first, std::min(first + ATOMS_AT_ONCE, nlocal), held);
-      for (FuseHeldTerm &term : held) {
-        term.source = static_cast<int>(n);
-        if (add(term)) spanning.push_back(term);
-      }
-    }
+  FuseTermSieve sieve(atoms, x, sets);
+  for (const auto &source : sources) {
+    source->declare(sets);
+    source->list(sieve);
+    sieve.source++;
   }
   if (atoms.halo)
-    for (const FuseHeldTerm &term : atoms.halo->swap_with_neighbors(spanning)) add(term);
-  return !fuse_on_any_rank(!whole, atoms.lmp);
+    for (const FuseHeldTerm &term : atoms.halo->swap_with_neighbors(sieve.spanning))
+      sieve.take(*sources[term.source], term);
+  return !fuse_on_any_rank(!sieve.whole, atoms.lmp);
 }
 
 void LAMMPS_NS::fuse_add_sites(const FuseWater &water, const FuseAtoms &atoms, FuseTermSets &sets)

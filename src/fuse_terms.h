@@ -50,6 +50,7 @@ class FuseTermSets {
   void add(int set, const int *atoms, int count, int row)
   {
     std::vector<int> &records = sets[set].records;
+#pragma GCC unroll 4
     for (int a = 0; a < count; a++) records.push_back(atoms[a]);
     records.push_back(row);
   }
@@ -67,14 +68,50 @@ struct FuseHeldTerm {
   int atoms, source, types[3];
 };
 
+// Finds the atoms of terms, and gives those with an owned atom back to their source to add. It is
+// inline because on several ranks every term passes through it at each rebuild.
+class FuseTermSieve {
+ public:
+  // With positions, it also checks that no term is so long that its nearest images are in doubt.
+  FuseTermSieve(const FuseAtoms &atoms, const double *x, FuseTermSets &sets);
+
+  template <class Source> [[gnu::always_inline]] void take(Source &from, const FuseHeldTerm term)
+  {
+    int indexes[4] = {}, owned = 0, found = 0;
+#pragma GCC unroll 4
+    for (int a = 0; a < term.atoms; a++) {
+      indexes[a] = atoms.find(term.ids[a]);
+      found += indexes[a] >= 0;
+      owned += static_cast<unsigned>(indexes[a]) < nlocal;
+    }
+    if (owned < term.atoms) spanning.emplace_back(term).source = source;
+    if (!owned) return;
+    if (found < term.atoms || (x && !is_compact(indexes, term.atoms))) whole = false;
+    if (whole) from.add(term, indexes, atoms, sets);
+  }
+
+  int source = 0;                        // the number of the one that is being listed
+  bool whole = true;                     // no term so far has lacked an atom, or was too long
+  std::vector<FuseHeldTerm> spanning;    // the terms with an atom of another rank
+
+ private:
+  bool is_compact(const int *indexes, int count) const;
+
+  const FuseAtoms &atoms;
+  const double *const x;
+  FuseTermSets &sets;
+  const unsigned nlocal;
+  const fuse::Frame box;
+};
+
 // The styles of one family, or a fix.
 class FuseTermSource {
  public:
   virtual ~FuseTermSource() = default;
   // Makes its sets, the same ones on every rank.
   virtual void declare(FuseTermSets &sets) = 0;
-  // Appends the terms that the owned atoms [first, last) keep. Each is listed on one rank.
-  virtual void list(int first, int last, std::vector<FuseHeldTerm> &held) const = 0;
+  // Has the sieve take the terms that the owned atoms keep. Each is listed on one rank.
+  virtual void list(FuseTermSieve &sieve) = 0;
   virtual void add(const FuseHeldTerm &term, const int *indexes, const FuseAtoms &atoms,
                    FuseTermSets &sets) = 0;
 };

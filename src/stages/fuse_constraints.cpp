@@ -32,15 +32,15 @@ class Clusters final : public FuseTermSource {
   }
 
   // LAMMPS's flag is the number of atoms, or 1 for a triangle, and each atom has the whole cluster.
-  void list(int first, int last, std::vector<FuseHeldTerm> &held) const override
+  void list(FuseTermSieve &sieve) override
   {
-    for (int i = first; i < last; i++) {
+    for (int i = 0; i < lmp->atom->nlocal; i++) {
       const int flag = fix.shake_flag[i];
       if (!flag || fix.shake_atom[i][0] != lmp->atom->tag[i]) continue;
       FuseHeldTerm term{{}, flag == 1 ? 3 : flag, 0, {}};
       std::copy_n(fix.shake_atom[i], term.atoms, term.ids);
       std::copy_n(fix.shake_type[i], flag == 1 ? 3 : flag - 1, term.types);
-      held.push_back(term);
+      sieve.take(*this, term);
     }
   }
 
