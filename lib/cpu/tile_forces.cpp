@@ -49,7 +49,8 @@ template <class T, Lookup MODE, unsigned TOTALS> class DirectTiles {
         for (; tile + 1 < end; tile++) {
           const Pairs<T> next = interact(tile[1]);
           add(tile->j, ready);
-          ready = next;
+          // GCC would copy the whole struct through the stack.
+          ready = {{next.delta[0], next.delta[1], next.delta[2]}, next.fpair, next.energy};
         }
         add(tile->j, ready);
       } else {
