@@ -165,7 +165,7 @@ bool LAMMPS_NS::fuse_can_be_synced(const Fix *fix, LAMMPS *lmp)
       "FixDeposit FixDrag FixEfield FixEHEX FixEvaporate FixHeat FixIndent FixLineForce "
       "FixNVENoforce FixNVTSllod FixOneWay FixPlaneForce FixRecenter FixSpring FixSpringRG "
       "FixStoreForce FixTempCSLD FixTempCSVR FixThermalConductivity FixViscosity FixWallHarmonic "
-      "FixWallLJ1043 FixWallMorse FixWallRegion");
+      "FixWallLJ1043 FixWallMorse FixWallReflectStochastic FixWallRegion");
   // In molecules, these would change the topology, or read the ghosts of a constraint.
   if (fuse_changes_population(fix) && lmp->atom->molecular != Atom::ATOMIC) return false;
   if (fuse_class_name(*fix) == "FixEHEX" &&

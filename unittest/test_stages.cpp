@@ -123,6 +123,9 @@ std::vector<Script> scripts()
            "all viscosity 5 x y 4\nfix warm all ehex 3 2.0 region half\nfix gate odd oneway 7 half "
            "z",
        "", 2, CUBE, "", "synced"},
+      {"rough_wall",
+       NVE + "fix it all wall/reflect/stochastic diffusive 9 zlo EDGE 1 0.5 0 0 zhi EDGE 1 0 0 0",
+       "", 2, CUBE, slab, "synced"},
       {"per_atom_wall_stress",
        roomy + NVE + "fix it all wall/lj93 zlo EDGE 1 1 2.5 zhi EDGE 1 1 2.5\n" + both +
            "compute each all stress/atom NULL\ncompute sum all reduce sum c_each[3]",
