@@ -1,5 +1,5 @@
 # Builds FUSE as a plug-in for an existing LAMMPS. To compile it in, see cmake/package.cmake.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(fuse LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -39,6 +39,12 @@ include(cmake/sources.cmake)
 fuse_add_engine("${FUSE_PLUGIN_DIR}")
 set(FUSE_INSTALL_DIR lib/fuse)
 
+# From C++20 on, LAMMPS's functions can take the standard library's formatting types, so code that
+# calls them needs the standard that LAMMPS has.
+function(fuse_match_lammps target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD ${LAMMPS_CXX_STANDARD})
+endfunction()
+
 function(fuse_add_styles target type package)
   fuse_find_styles(${package})
   list(TRANSFORM headers REPLACE ".*/src/(.+)" "#include \"\\1\"\n")
@@ -48,8 +54,7 @@ function(fuse_add_styles target type package)
   target_include_directories(${target} PRIVATE src lib "${CMAKE_BINARY_DIR}/generated/${target}")
   target_link_libraries(${target} PRIVATE fuse_lammps_headers ${ARGN})
   fuse_configure(${target})
-  # From C++20 on, LAMMPS's functions can take the standard library's formatting types.
-  set_target_properties(${target} PROPERTIES CXX_STANDARD ${LAMMPS_CXX_STANDARD})
+  fuse_match_lammps(${target})
   set_target_properties(${target} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${FUSE_PLUGIN_DIR}"
                                              BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(fuseplugin ${target})
@@ -60,6 +65,7 @@ add_library(fuseplugin MODULE src/plugin/loader.cpp)
 target_link_libraries(fuseplugin PRIVATE fuse_lammps_headers ${CMAKE_DL_LIBS})
 target_include_directories(fuseplugin PRIVATE "${CMAKE_BINARY_DIR}/generated")
 fuse_configure(fuseplugin)
+fuse_match_lammps(fuseplugin)
 set_target_properties(fuseplugin PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${FUSE_PLUGIN_DIR}")
 
 fuse_add_styles(fuse_styles SHARED . fuse_engine)

@@ -6,6 +6,11 @@ if(NOT PKG_FUSE)
   return()
 endif()
 
+# cmake_minimum_required() would also change LAMMPS's policies.
+if(CMAKE_VERSION VERSION_LESS 4.4)
+  message(FATAL_ERROR "FUSE needs CMake 4.4; this is ${CMAKE_VERSION}")
+endif()
+
 get_filename_component(FUSE_LAMMPS_DIR "${CMAKE_CURRENT_SOURCE_DIR}" DIRECTORY)
 include("${CMAKE_CURRENT_LIST_DIR}/sources.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/kokkos.cmake")

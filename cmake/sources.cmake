@@ -2,6 +2,12 @@
 get_filename_component(FUSE_DIR "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 option(FUSE_WERROR "Treat warnings in FUSE's sources as errors" OFF)
 
+# nvcc 13.0 refuses a host compiler after GCC 15, and a LAMMPS with Kokkos on CUDA has only that one.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16 AND
+   NOT Kokkos_ENABLE_CUDA)
+  message(FATAL_ERROR "FUSE needs GCC 16; ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 # FUSE reads the private state of stock classes, so that it compiles proves little.
 file(STRINGS "${FUSE_LAMMPS_DIR}/src/version.h" fuse_is_tested REGEX "\"4 (Feb 2025|Jul 2026)\"")
 if(NOT fuse_is_tested)
@@ -35,8 +41,8 @@ macro(fuse_find_styles package)
 endmacro()
 
 function(fuse_configure target)
-  set_target_properties(${target} PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON
-                                             POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 23 CXX_STANDARD_REQUIRED ON
+                                             CXX_SCAN_FOR_MODULES OFF POSITION_INDEPENDENT_CODE ON)
   # In a shared library, GCC would otherwise inline no function that has a name outside its file.
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   # Formulas' structs are filled from flat lists, which only Clang warns of.

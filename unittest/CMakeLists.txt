@@ -25,6 +25,7 @@ fuse_test_program(test_styles simulation.cpp backends.cpp comparison.cpp test_ag
                   test_tuner.cpp test_versions.cpp test_check.cpp test_faults.cpp test_restarts.cpp
                   test_virial.cpp)
 target_link_libraries(test_styles PRIVATE tested_lammps)
+fuse_match_lammps(test_styles)
 # It only drives LAMMPS, and would take twice as long to compile.
 target_compile_options(test_styles PRIVATE -O0)
 target_compile_definitions(test_styles PRIVATE "FUSE_LAMMPS_DIR=\"${FUSE_LAMMPS_DIR}\"")
@@ -51,6 +52,7 @@ add_library(style_tests STATIC "${upstream}/test_main.cpp" "${upstream}/test_con
 target_include_directories(style_tests SYSTEM PUBLIC "${upstream}" "${FUSE_LAMMPS_DIR}/unittest")
 target_compile_definitions(style_tests PRIVATE "TEST_INPUT_FOLDER=${upstream}/tests")
 target_compile_options(style_tests PRIVATE -O0 -w)
+fuse_match_lammps(style_tests)
 target_link_libraries(style_tests PUBLIC tested_lammps PkgConfig::YAML)
 include(references.cmake)
 include(devices.cmake)

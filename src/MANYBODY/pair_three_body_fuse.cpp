@@ -7,6 +7,8 @@
 #include "fuse_interaction.h"
 #include "fuse_session.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 using Members = std::vector<fuse::Coefficient>;
 

@@ -34,7 +34,7 @@ def pack() -> None:
         raise BenchError("build the tests first: tools/quickstart test -N")
     files = [*programs, *(BUILD / "plugins").glob("*.so")]
     needed = subprocess.run(["ldd", *files], capture_output=True, text=True, check=True).stdout
-    files += map(Path, set(re.findall(r"=> (\S*/lib(?:lammps|hwy|fftw3|mpi_cxx)\S*)", needed)))
+    files += map(Path, set(re.findall(r"=> (\S*/lib(?:lammps|hwy|fftw3|mpi_cxx|stdc\+\+|gomp|gcc_s)\S*)", needed)))
     shutil.rmtree(KIT, ignore_errors=True)
     KIT.mkdir()
     for file in files:
