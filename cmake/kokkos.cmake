@@ -63,7 +63,7 @@ function(fuse_add_kokkos_plugin)
   target_compile_definitions(fuse_styles_KOKKOS PRIVATE LMP_KOKKOS LMP_KOKKOS_${types_${precision}}
                                                         LMP_KOKKOS_LAYOUT_${layout})
   target_compile_definitions(fuseplugin PRIVATE FUSE_KOKKOS_PRECISION="${precision}")
-  # GCC 12 misreads Kokkos's reference counts.
+  # GCC misreads Kokkos's reference counts.
   target_compile_options(fuse_styles_KOKKOS PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-use-after-free>)
   target_include_directories(fuse_styles_KOKKOS SYSTEM PRIVATE "${FUSE_LAMMPS_DIR}/src/KOKKOS" ${folders})
   set(FUSE_PACKAGES ${FUSE_PACKAGES} KOKKOS PARENT_SCOPE)

@@ -107,8 +107,9 @@ function(fuse_add_engine folder)
   target_compile_options(fuse_engine PRIVATE
     $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024>)
   # A tile needs vectors of a fixed size, and the newest AVX-512 extensions add nothing to it.
-  target_compile_definitions(fuse_engine PRIVATE
-    "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+  # The last resort is the scalar target, since emulated vectors take far longer to compile.
+  target_compile_definitions(fuse_engine PRIVATE HWY_BROKEN_EMU128=1
+    "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_SCALAR)")
 
   # Highway's NEON target has this extension, and GCC does not give it to implicit constructors.
   # No instruction of it is used.

@@ -1,5 +1,6 @@
 #include "split.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace fuse {

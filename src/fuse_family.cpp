@@ -10,6 +10,8 @@
 #include "improper_hybrid.h"
 #include "neighbor.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 
 namespace {

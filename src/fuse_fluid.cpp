@@ -14,6 +14,8 @@
 #include "pair.h"
 #include "update.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 
 namespace {

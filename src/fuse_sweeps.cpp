@@ -12,6 +12,8 @@
 #include "split.h"
 #include "update.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 using Piece = fuse::Force;
 

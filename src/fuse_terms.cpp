@@ -5,6 +5,7 @@
 #include "fuse_halo.h"
 #include "fuse_host_data.h"
 
+#include <algorithm>
 #include <cmath>
 #include <tuple>
 

@@ -8,6 +8,7 @@
 #include <Random123/threefry.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 

@@ -2,6 +2,7 @@
 
 #include "cpu/parallel.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 

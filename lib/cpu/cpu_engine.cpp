@@ -7,6 +7,7 @@
 
 #include <hwy/targets.h>
 
+#include <algorithm>
 #include <fstream>
 #include <map>
 #include <utility>

@@ -4,6 +4,7 @@
 #include "cpu/real_transform.h"
 #include "plan/rows_for.h"
 
+#include <algorithm>
 #include <atomic>
 
 namespace fuse::cpu {

@@ -3,6 +3,7 @@
 #include "cpu/parallel.h"
 #include "plan/rows_for.h"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace fuse::cpu {

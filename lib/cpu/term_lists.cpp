@@ -3,6 +3,8 @@
 #include "cpu/loops.h"
 #include "cpu/parallel.h"
 
+#include <algorithm>
+
 namespace fuse::cpu {
 namespace {
 

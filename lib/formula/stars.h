@@ -19,7 +19,7 @@ STAR_FORMULA real cosine_between(Star *star, int j, int k)
 // Adds the force on a neighbor, and that force's part of a term's virial to `virial`.
 STAR_FORMULA void push_neighbor(Star *star, int n, const real *force, real *virial)
 {
-  UNROLLED (a, 3) ADD_TO_SPOKE(star, n, SPOKE_ANSWERS + ROW_F + a, force[a]);
+  UNROLLED (a, 3) ADD_TO_SPOKE(star, n, SPOKE_FORCE + a, force[a]);
   UNROLLED (v, 6)
     virial[v] = virial[v] +
         SPOKE(star, n, SPOKE_LENGTH) * SPOKE(star, n, SPOKE_UNIT + FUSE_VIRIAL_A(v)) *
@@ -30,8 +30,8 @@ STAR_FORMULA void push_neighbor(Star *star, int n, const real *force, real *viri
 STAR_FORMULA void share_out(Star *star, int n, real share, real energy, const real *virial)
 {
   if (!star->shares_out) return;
-  ADD_TO_SPOKE(star, n, SPOKE_ANSWERS + ROW_ENERGY, share * energy);
-  UNROLLED (v, 6) ADD_TO_SPOKE(star, n, SPOKE_ANSWERS + ROW_VIRIAL + v, share * virial[v]);
+  ADD_TO_SPOKE(star, n, SPOKE_ENERGY, share * energy);
+  UNROLLED (v, 6) ADD_TO_SPOKE(star, n, SPOKE_VIRIAL + v, share * virial[v]);
 }
 
 // A term of one spoke, with its derivative by the length.
@@ -88,7 +88,7 @@ STAR_FORMULA void close_star(Star *star, real *center, real *whole)
     UNROLLED (v, 6)
       whole[ROW_VIRIAL + v] = whole[ROW_VIRIAL + v] +
           SPOKE(star, n, SPOKE_LENGTH) * SPOKE(star, n, SPOKE_UNIT + FUSE_VIRIAL_A(v)) *
-              SPOKE(star, n, SPOKE_ANSWERS + FUSE_VIRIAL_B(v));
+              SPOKE(star, n, SPOKE_FORCE + FUSE_VIRIAL_B(v));
   }
   UNROLLED (r, ANSWER_ROWS) center[r] = center[r] + whole[r];
 }

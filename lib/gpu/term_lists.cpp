@@ -1,5 +1,6 @@
 #include "gpu/term_lists.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace fuse::gpu {

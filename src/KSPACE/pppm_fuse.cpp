@@ -14,6 +14,7 @@
 #include "modify.h"
 #include "update.h"
 
+#include <algorithm>
 #include <cfloat>
 
 using namespace LAMMPS_NS;

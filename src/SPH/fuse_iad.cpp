@@ -13,6 +13,8 @@
 #include "math_const.h"
 #include "stages/fuse_stage_queue.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 using fuse::FluidLoop;
 

@@ -12,6 +12,8 @@
 #include "modify.h"
 #include "update.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 
 namespace {

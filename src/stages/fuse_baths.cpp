@@ -17,6 +17,7 @@
 #include "stages/fuse_stages.h"
 #include "update.h"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 

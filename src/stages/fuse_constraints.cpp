@@ -9,6 +9,7 @@
 #include "stages/fuse_stages.h"
 #include "update.h"
 
+#include <algorithm>
 #include <cmath>
 
 using namespace LAMMPS_NS;

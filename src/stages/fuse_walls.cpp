@@ -9,6 +9,8 @@
 #include "stages/fuse_stages.h"
 #include "variable.h"
 
+#include <algorithm>
+
 using namespace LAMMPS_NS;
 
 namespace {

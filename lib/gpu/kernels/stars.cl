@@ -39,7 +39,7 @@ typedef struct {
   bool shares_out;
 } Star;
 
-#define STAR_FIELDS (TALLY_PER_ATOM ? SPOKE_FIELDS : SPOKE_ANSWERS + FORCE_ROWS)
+#define STAR_FIELDS (TALLY_PER_ATOM ? SPOKE_FIELDS : SPOKE_ENERGY)
 #define STAR_FORMULA SHARED
 #define SPOKE(star, n, field) (star)->spokes[(int64) ((n) *STAR_FIELDS + (field)) * (star)->threads]
 #define PAIR_INDEX(star, n) ((star)->row + (int) SPOKE(star, n, SPOKE_ELEMENT))
