@@ -92,8 +92,7 @@ void write_cached(const std::string &kind, const std::string &key, const std::st
 }
 
 CacheClaim::CacheClaim(const std::string &kind, const std::string &key,
-                       std::chrono::milliseconds patience) :
-    path(path_of(kind + ".lock", key))
+                       std::chrono::milliseconds patience) : path(path_of(kind + ".lock", key))
 {
   if (path.empty()) return;
   make_folder_for(path);

@@ -38,9 +38,8 @@ using namespace FixConst;
 
 FuseStepper::FuseStepper(LAMMPS *lmp, VerletFuse &verlet, FuseSession &session,
                          std::unique_ptr<FuseMirror> &mirror) :
-    Pointers(lmp),
-    hooks(lmp, session), verlet(verlet), session(session), mirror(mirror), queue(hooks.queue),
-    check(lmp, verlet, session)
+    Pointers(lmp), hooks(lmp, session), verlet(verlet), session(session), mirror(mirror),
+    queue(hooks.queue), check(lmp, verlet, session)
 {
 }
 

@@ -50,8 +50,7 @@ FuseMesh *FuseMesh::of(LAMMPS *lmp)
 
 FuseSweeps::FuseSweeps(LAMMPS *lmp, FuseDriver &driver, fuse::Planner &planner, int eflag,
                        int vflag, FuseStyles styles) :
-    Pointers(lmp),
-    driver(driver), planner(planner), eflag(eflag), vflag(vflag),
+    Pointers(lmp), driver(driver), planner(planner), eflag(eflag), vflag(vflag),
     uncleared(std::make_shared<FuseStyles>(std::move(styles)))
 {
 }

@@ -53,9 +53,7 @@ std::string as_words(const std::map<std::string, std::string> &picks)
 class FuseTuner::Trials {
  public:
   Trials(FuseTuner &tuner, const std::function<void()> &rebuild,
-         const std::function<void()> &step) :
-      tuner(tuner),
-      rebuild(rebuild), step(step)
+         const std::function<void()> &step) : tuner(tuner), rebuild(rebuild), step(step)
   {
   }
 

@@ -107,10 +107,9 @@ struct Atoms {
   std::vector<double> x, v, f;
   std::vector<int> mask;
   Columns columns;
-  HostExecutor executor{[this] {
-                          return HostArrays{COUNT, x.data(), v.data(), f.data(), mask.data()};
-                        },
-                        counting(0.5), columns, 2};
+  HostExecutor executor{
+      [this] { return HostArrays{COUNT, x.data(), v.data(), f.data(), mask.data()}; },
+      counting(0.5), columns, 2};
 
   static Columns::Source counting(double scale)
   {

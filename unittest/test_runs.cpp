@@ -88,7 +88,9 @@ TEST_P(Runs, WriteStocksDumpsAndThermo)
       thermo 5
       run 40
       undump all)");
-    if (suffix == Simulation::FUSED) { EXPECT_TRUE(ran_fused(output, GetParam(), "resident")); }
+    if (suffix == Simulation::FUSED) {
+      EXPECT_TRUE(ran_fused(output, GetParam(), "resident"));
+    }
     dumps[suffix] = contents_of(file);
     const std::size_t table = output.find("Step");
     thermo[suffix] = output.substr(table, output.find("Loop time") - table);

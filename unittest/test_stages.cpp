@@ -180,7 +180,9 @@ TEST_P(HostStages, AgreeAroundAStockPairStyle)
   const std::string output =
       fused.run(backend.command() + script.text() + "fix fused all fuse\nrun 30");
   EXPECT_THAT(output, ContainsRegex("mode=host.*pair style lj/cut is stock code"));
-  if (script.mode != "synced") { EXPECT_GE(passes_in(output), 30); }
+  if (script.mode != "synced") {
+    EXPECT_GE(passes_in(output), 30);
+  }
   expect_same_trajectory(fused, stock, backend);
 }
 

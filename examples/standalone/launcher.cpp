@@ -32,7 +32,7 @@ constexpr const char *MODEL = "OpenMP";
 #define UNROLLED(n, count) for (int n = 0; n < (count); n++)
 #define choose(condition, yes, no) ((condition) ? (yes) : (no))
 #define rsqrt(value) (1.0 / sqrt(value))
-#define cospi(value) cos((value) *M_PI)
+#define cospi(value) cos((value) * M_PI)
 
 #include "formula/pair_term.h"
 #include "formula/vectors.h"

@@ -26,8 +26,8 @@ std::bitset<Columns::MAX> columns_of(const Pass &pass, const Columns &columns)
 
 HostExecutor::HostExecutor(std::function<HostArrays()> arrays, Columns::Source inverse_mass,
                            const Columns &columns, int threads) :
-    arrays(std::move(arrays)),
-    inverse_mass(std::move(inverse_mass)), columns(columns), threads(threads)
+    arrays(std::move(arrays)), inverse_mass(std::move(inverse_mass)), columns(columns),
+    threads(threads)
 {
 }
 

@@ -93,7 +93,7 @@ template <class Mask, class T> HWY_INLINE Lanes<T> choose(Mask mask, Lanes<T> ye
 // The fields that one load of 16 bytes brings, and the room that a record takes.
 template <class T> constexpr int GROUP_SIZE = 16 / sizeof(T);
 template <class T, int FIELDS>
-constexpr int RECORD_SIZE = (FIELDS + GROUP_SIZE<T> - 1) / GROUP_SIZE<T> *GROUP_SIZE<T>;
+constexpr int RECORD_SIZE = (FIELDS + GROUP_SIZE<T> - 1) / GROUP_SIZE<T> * GROUP_SIZE<T>;
 
 // Each 16 bytes of the result are a group of fields of every GROUP_SIZE-th lane from `lane` on.
 template <class Tag, class Record>
@@ -193,7 +193,7 @@ template <class real> struct Formulas {
 #define ANY(mask) (!hn::AllFalse(typename real::Tag(), mask))
 #define CURVE_FORMULA template <class Curves> FORMULA
 #define STAR_FORMULA template <class Star> FORMULA
-#define SPOKE(star, n, field) (star)->spokes[(n) *SPOKE_FIELDS + (field)]
+#define SPOKE(star, n, field) (star)->spokes[(n) * SPOKE_FIELDS + (field)]
 #define OF_PAIR(type, star, n) (star)->template of_pair<type>(n)
 #define OF_TRIPLE(type, star, j, k) (star)->template of_triple<type>(j, k)
 #include "formula/potentials.h"

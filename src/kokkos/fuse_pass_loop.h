@@ -145,10 +145,7 @@ template <int BLOCK> struct PassLoop : PassData {
     }
   }
 
-  KOKKOS_INLINE_FUNCTION void operator()(int item) const
-  {
-    (*this)(item, nullptr);
-  }
+  KOKKOS_INLINE_FUNCTION void operator()(int item) const { (*this)(item, nullptr); }
 };
 
 }    // namespace fuse::views

@@ -68,8 +68,7 @@ namespace {
 class HipTransform final : public VkfftTransform<void *> {
  public:
   HipTransform(int number, hipStream_t side, const int *count, int batch, std::size_t real_size,
-               bool forward) :
-      stream(side)
+               bool forward) : stream(side)
   {
     CU_SAFE_CALL(hipDeviceGet(&device, number));
     VkFFTConfiguration wanted{};

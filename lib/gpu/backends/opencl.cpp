@@ -188,8 +188,7 @@ constexpr const char *PROBE = "__kernel void probe(__global int *out) { out[get_
 class OpenCLTransform final : public VkfftTransform<cl_mem> {
  public:
   OpenCLTransform(ucl::UCL_Device &device, const int *count, int batch, std::size_t real_size,
-                  bool forward) :
-      device(device)
+                  bool forward) : device(device)
   {
     VkFFTConfiguration wanted{};
     wanted.device = &device.cl_device();

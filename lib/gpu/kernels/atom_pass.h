@@ -20,23 +20,23 @@
     arg += sizeof given / sizeof(double);                                                    \
     if (mask & pass->groupbit[stage]) {                                                      \
       UNROLLED (c, ncolumns) p.own[c] = ROW(extra, pass->column[stage] + c, i);              \
-      if ((reads) &USES_NOISE) {                                                             \
+      if ((reads) & USES_NOISE) {                                                            \
         unsigned key[FUSE_NOISE_WORDS];                                                      \
         UNROLLED (n, FUSE_NOISE_WORDS) key[n] = (unsigned) pass->args[arg + n];              \
         uniform_noise(key, (uint64) p.own[0], p.noise);                                      \
       }                                                                                      \
       const Particle after = formula(p, given.named);                                        \
       UNROLLED (k, 3) {                                                                      \
-        if ((writes) &USES_X) p.x[k] = after.x[k];                                           \
-        if ((writes) &USES_V) p.v[k] = after.v[k];                                           \
-        if ((writes) &USES_F) p.f[k] = after.f[k];                                           \
+        if ((writes) & USES_X) p.x[k] = after.x[k];                                          \
+        if ((writes) & USES_V) p.v[k] = after.v[k];                                          \
+        if ((writes) & USES_F) p.f[k] = after.f[k];                                          \
       }                                                                                      \
       UNROLLED (c, ncolumns)                                                                 \
-        if ((writes) &USES_OWN && c >= FUSE_FIRST_WRITTEN_COLUMN)                            \
+        if ((writes) & USES_OWN && c >= FUSE_FIRST_WRITTEN_COLUMN)                           \
           ROW(extra, pass->column[stage] + c, i) = after.own[c];                             \
       UNROLLED (n, nsums) sums[sum + n] = after.sum[n];                                      \
     }                                                                                        \
-    if ((reads) &USES_NOISE) arg += FUSE_NOISE_WORDS;                                        \
+    if ((reads) & USES_NOISE) arg += FUSE_NOISE_WORDS;                                       \
     sum += nsums;                                                                            \
     stage++;                                                                                 \
   }

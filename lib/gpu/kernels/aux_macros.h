@@ -32,7 +32,7 @@
 #define nbor_info(sizes, lists, lengths, i, lane, present, group, count, step)              \
   const int step = LANES * FUSE_INTERLEAVE;                                                 \
   const int count = (present) ? ((int) abs((lengths)[i]) - (lane) + LANES - 1) / LANES : 0; \
-  GLOBAL const int4 *group = (lists) + list_start(i, sizes) + (lane) *FUSE_INTERLEAVE
+  GLOBAL const int4 *group = (lists) + list_start(i, sizes) + (lane) * FUSE_INTERLEAVE
 
 // The same for a packed list, which has single entries and no unused ones.
 #define nbor_info_p(sizes, packed, lengths, i, lane, present, entry, count, step) \

@@ -149,7 +149,7 @@ SHARED void load_knot(Curves curves, pair_real first, pair_real step, pair_real 
   UNROLLED (n, 4) four[n] = knot.c[n];
 }
 
-#define ROW(rows, row, i) (rows)[(int64) (row) *sizes.stride + (i)]
+#define ROW(rows, row, i) (rows)[(int64) (row) * sizes.stride + (i)]
 
 SHARED Position pack_position(const Packing *packing, const double *x, int type)
 {

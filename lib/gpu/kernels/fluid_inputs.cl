@@ -19,15 +19,15 @@ KERNEL make_inputs(const Sizes sizes, const FluidArgs fluid, const int loop,
   id.input = 0;
 
   int number = 0;
-#define MAKE_INPUTS(name, formula, count, nsums, traits, reads, writes)                    \
-  if (loop == number++) {                                                                  \
-    const Parcel p = load_parcel(sizes, &fluid, i, type, reads, state, extra, by_type);    \
-    name##_inputs(&p, in);                                                                 \
-    if ((traits) &FLUID_MOVING) add_flow(gradient, back, in);                              \
-    if ((traits) &FLUID_NOISY) id.word = id_word((uint64) ROW(extra, fluid.id_column, i)); \
-    UNROLLED (n, count)                                                                    \
-      inputs[(int64) i * INPUTS_ROOM(count) + n] =                                         \
-          (traits) &FLUID_NOISY && n == INPUT_ID ? id.input : (pair_real) in[n];           \
+#define MAKE_INPUTS(name, formula, count, nsums, traits, reads, writes)                     \
+  if (loop == number++) {                                                                   \
+    const Parcel p = load_parcel(sizes, &fluid, i, type, reads, state, extra, by_type);     \
+    name##_inputs(&p, in);                                                                  \
+    if ((traits) & FLUID_MOVING) add_flow(gradient, back, in);                              \
+    if ((traits) & FLUID_NOISY) id.word = id_word((uint64) ROW(extra, fluid.id_column, i)); \
+    UNROLLED (n, count)                                                                     \
+      inputs[(int64) i * INPUTS_ROOM(count) + n] =                                          \
+          (traits) & FLUID_NOISY && n == INPUT_ID ? id.input : (pair_real) in[n];           \
   }
   FUSE_FLUID_LOOPS(MAKE_INPUTS)
 }

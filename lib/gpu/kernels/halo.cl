@@ -2,7 +2,7 @@
 #include "gpu/kernels/dialect.h"
 
 // Values are in rows or, with `records`, side by side for each atom.
-#define VALUE(k, i) rows[records ? (int64) (i) *width + (k) : (int64) (k) *sizes.stride + (i)]
+#define VALUE(k, i) rows[records ? (int64) (i) * width + (k) : (int64) (k) * sizes.stride + (i)]
 
 // An atom is its values of the first `nrows` rows and, if `width` leaves room, its type.
 KERNEL pack_halo(const Sizes sizes, const int count, const int nrows, const int width,

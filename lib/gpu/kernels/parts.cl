@@ -28,7 +28,7 @@ KERNEL narrow_row(const Sizes sizes, GLOBAL const double *RESTRICT row,
   const Sizes sizes, const int whole_stride, GLOBAL const int *RESTRICT labels, \
       GLOBAL const int *RESTRICT members, GLOBAL const int *RESTRICT whole_slots
 #define WHOLE_ROW(rows, row, i) \
-  (rows)[(int64) (row) *whole_stride + whole_slots[members[ROW(labels, ROW_INDEX, i)]]]
+  (rows)[(int64) (row) * whole_stride + whole_slots[members[ROW(labels, ROW_INDEX, i)]]]
 
 KERNEL follow_whole(PART_PARAMETERS, const int on_sites, GLOBAL const double *RESTRICT whole_state,
                     GLOBAL const double *RESTRICT offsets, GLOBAL double *RESTRICT state)

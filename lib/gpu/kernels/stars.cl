@@ -41,7 +41,8 @@ typedef struct {
 
 #define STAR_FIELDS (TALLY_PER_ATOM ? SPOKE_FIELDS : SPOKE_ENERGY)
 #define STAR_FORMULA SHARED
-#define SPOKE(star, n, field) (star)->spokes[(int64) ((n) *STAR_FIELDS + (field)) * (star)->threads]
+#define SPOKE(star, n, field) \
+  (star)->spokes[(int64) ((n) * STAR_FIELDS + (field)) * (star)->threads]
 #define PAIR_INDEX(star, n) ((star)->row + (int) SPOKE(star, n, SPOKE_ELEMENT))
 #define OF_PAIR(type, star, n) \
   ((GLOBAL const type *) (star)->pairs)[UNIFORM ? 0 : PAIR_INDEX(star, n)]
