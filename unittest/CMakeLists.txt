@@ -67,6 +67,11 @@ foreach(model spce tip4p)
   fuse_test(density_of_${model} LABEL long COMMAND test_styles --gtest_filter=LongWaterRuns.*Density/${model})
   fuse_test(drift_of_${model} COMMAND test_styles --gtest_filter=LongWaterRuns.Drift*/${model})
 endforeach()
+fuse_test(opencl_optimiser LABEL opencl ENV POCL_EXTRA_BUILD_FLAGS=
+          COMMAND test_kernels --gtest_filter=Optimiser.TakesEachFile)
+fuse_test(opencl_optimiser_all LABEL opencl ENV POCL_EXTRA_BUILD_FLAGS=
+          COMMAND test_kernels --gtest_filter=Optimiser.TakesEveryVariant)
+fuse_mark_long(opencl_optimiser_all)
 fuse_test(nvrtc COMMAND test_kernels --gtest_filter=Nvrtc.*)
 
 foreach(device cpu ${FUSE_TEST_GPUS})

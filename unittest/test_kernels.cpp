@@ -9,6 +9,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -148,6 +149,32 @@ TEST(DeviceMemory, SaysHowMuchWasNeeded)
   EXPECT_THAT([&] { Array(device).reserve(std::size_t{32} << 40); },
               testing::ThrowsMessage<std::runtime_error>(
                   testing::HasSubstr("34603008 MiB more are needed")));
+}
+
+// PoCL's optimiser aborts on some shapes of barriers, and other tests may run with it switched off.
+void expect_opencl_to_compile(const std::vector<Variant> &variants)
+{
+  std::unique_ptr<Runtime> runtime;
+  try {
+    runtime = open_runtime("opencl", {});
+  } catch (const std::runtime_error &why) {
+    GTEST_SKIP() << why.what();
+  }
+  for (const Variant &variant : variants)
+    EXPECT_FALSE(runtime->compile(warp_header(1) + kernel_source(variant)).empty()) << variant.file;
+}
+
+TEST(Optimiser, TakesEachFile)
+{
+  std::vector<Variant> variants = compiled_variants(Shuffles::None);
+  variants.erase(std::ranges::unique(variants, {}, &Variant::file).begin(), variants.end());
+  ASSERT_GT(variants.size(), 10U);
+  expect_opencl_to_compile(variants);
+}
+
+TEST(Optimiser, TakesEveryVariant)
+{
+  expect_opencl_to_compile(compiled_variants(Shuffles::None));
 }
 
 TEST(Nvrtc, CompilesEveryKernelWithoutSpills)

@@ -69,7 +69,8 @@ KERNEL add_moments(const Sizes sizes, const int on_sites, GLOBAL const int *REST
   atom_info(sizes, i, lane, present);
   const double q = present ? charges[ROW(labels, ROW_INDEX, i)] : 0.0, z = ROW(state, ROW_X + 2, i);
   const double to_site = on_sites ? ROW(offsets, 2, i) : 0.0;
-  for (int n = 0; n < 2; n++)
-    store_block_sum(block_sums, n, sum_block(charge_moment(n + 1, q, z, to_site), scratch));
-  for (int n = 2; n < SUMS; n++) store_block_sum(block_sums, n, 0.0);
+  // The stores come after the last barrier, or PoCL's optimiser aborts.
+  double moments[2];
+  UNROLLED (n, 2) moments[n] = sum_block(charge_moment(n + 1, q, z, to_site), scratch);
+  UNROLLED (n, SUMS) store_block_sum(block_sums, n, n < 2 ? moments[n % 2] : 0.0);
 }
