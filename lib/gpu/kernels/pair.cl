@@ -73,16 +73,22 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
         const Position shift = shifts[entry_image(entries[e])];
         UNROLLED (k, 3) others[e].x[k] += shift.x[k];
       }
+    // Few have a special pair. With no branch between them, the four pairs' loads overlap.
+    pair_real weights[2][4];
+    UNROLLED (e, 4) weights[0][e] = weights[1][e] = 1;
+    if (entry_level(four.x | four.y | four.z | four.w))
+      UNROLLED (e, 4)
+        UNROLLED (side, 2) weights[side][e] = OF_LEVEL(args.weights[side], entry_level(entries[e]));
 
     UNROLLED (e, 4) {
       pair_real delta[3], fpair = 0, energy = 0;
       const pair_real distance_sq = separation(&me, &others[e], delta);
       const pair_real rsq = MIXED ? distance_sq * to_rsq : distance_sq;
-      const int level = entry_level(entries[e]), pair = row + (int) others[e].type;
+      const int pair = row + (int) others[e].type;
       if (HAS_VDW) {
         if (!VDW_UNIFORM) vdw = vdw_table[pair];
         const VDW_COEFF c = Vdw_coefficients(&vdw, &args);
-        const pair_real weight = OF_LEVEL(args.weights[0], level);
+        const pair_real weight = weights[0][e];
         const bool active = distance_sq < vdw.cutsq && entries[e] != i && weight != 0;
         PairTerm term = {0, 0};
         // Curves are in memory, and worth a branch.
@@ -104,8 +110,8 @@ KERNEL pair_forces(const Sizes sizes, const PairArgs args,
       }
       if (HAS_COULOMB) {
         if (!COULOMB_UNIFORM) coulomb = coulomb_table[pair];
-        const PairTerm term = COULOMB_FORMULA(rsq, OF_LEVEL(args.weights[1], level),
-                                              Coulomb_coefficients(&coulomb, &args));
+        const PairTerm term =
+            COULOMB_FORMULA(rsq, weights[1][e], Coulomb_coefficients(&coulomb, &args));
         const bool active = distance_sq < coulomb.cutsq && entries[e] != i;
         const pair_real product = my_charge * their_charges[e];
         fpair += active ? product * term.fpair : 0;
