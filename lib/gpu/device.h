@@ -24,9 +24,6 @@ std::string warp_header(int warp);
 std::unique_ptr<Program> build_program(Runtime &runtime, const std::string &source,
                                        const Variant &variant);
 
-// Throws unless the device builds and loads a small program.
-void try_compiler(Runtime &runtime);
-
 // A runtime with the programs built on it so far.
 class Device {
  public:

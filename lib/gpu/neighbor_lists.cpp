@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 #include <stdexcept>
+#include <utility>
 
 namespace fuse::gpu {
 
@@ -11,8 +12,8 @@ void NeighborLists::set_potential(const Potential &potential)
   reach = potential.reach();
   row_length = exact.stride;
   uniform = exact.uniform;
-  reach_tables[static_cast<int>(Precision::Mixed)].write(potential.list_table<float>().values);
-  reach_tables[static_cast<int>(Precision::Double)].write(exact.values);
+  reach_tables[std::to_underlying(Precision::Mixed)].write(potential.list_table<float>().values);
+  reach_tables[std::to_underlying(Precision::Double)].write(exact.values);
 }
 
 void NeighborLists::set_links(const Links &next)
@@ -50,7 +51,7 @@ bool NeighborLists::build(bool wraps, Precision precision)
   lengths.reserve(sizeof(int) * owned);
   if (reach == 0.0) {
     lengths.zero();
-    const bool trouble = wraps && atoms.status.first<int>(STATUS_WORDS)[STATUS_TROUBLE];
+    const bool trouble = wraps && results.read_status(atoms.status).status[STATUS_TROUBLE];
     if (trouble) atoms.status.zero();
     return !trouble;
   }
@@ -63,10 +64,9 @@ bool NeighborLists::build(bool wraps, Precision precision)
     device.launch(variant(precision), "build_lists", sizes.nlocal,
                   {sizes, FUSE_CELL_ARGUMENTS(atoms, cells), rules, row_length, quantum,
                    *atoms.hold, *atoms.labels, *atoms.positions, *atoms.shifts,
-                   *reach_tables[static_cast<int>(precision)], *links, *specials, *tags, *lists,
+                   *reach_tables[std::to_underlying(precision)], *links, *specials, *tags, *lists,
                    *lengths, *atoms.status});
-    int status[STATUS_WORDS];
-    atoms.status.read(status, sizeof status);
+    const auto [status, has_troubles] = results.read_status(atoms.status);
     const int needed = status[STATUS_MOST_GROUPS];
     if (status[STATUS_TROUBLE]) {
       atoms.status.zero();

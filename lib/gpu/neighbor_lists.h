@@ -2,13 +2,17 @@
 #define FUSE_GPU_NEIGHBOR_LISTS_H
 
 #include "gpu/cell_list.h"
+#include "gpu/results.h"
 
 namespace fuse::gpu {
 
 // Full neighbor lists of the owned atoms, built on the device.
 class NeighborLists {
  public:
-  explicit NeighborLists(AtomRows &atoms) : atoms(atoms), device(atoms.device), cells(atoms) {}
+  NeighborLists(AtomRows &atoms, Results &results) :
+      atoms(atoms), device(atoms.device), results(results), cells(atoms)
+  {
+  }
 
   void set_potential(const Potential &potential);
   void set_links(const Links &next);
@@ -28,6 +32,7 @@ class NeighborLists {
 
   AtomRows &atoms;
   Device &device;
+  Results &results;
   CellList cells;
   double reach = 0.0;
   int row_length = 0;

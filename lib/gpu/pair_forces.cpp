@@ -38,7 +38,7 @@ void PairForces::set_lanes(int wanted)
 Choices PairForces::choices() const
 {
   const bool has_lanes =
-      std::any_of(layers.begin(), layers.end(), [](const Layer &layer) { return !layer.stars; });
+      std::ranges::any_of(layers, [](const Layer &layer) { return !layer.stars; });
   return {has_lanes ? lanes : 0, has_lanes ? block : 0,
           shuffles == Shuffles::None ? Reduction::Shared : Reduction::Shuffle,
           neighbors.is_sparse() ? CellLayout::Sparse : CellLayout::Dense};
@@ -53,7 +53,7 @@ void PairForces::set_potential(const Potential &next)
     Layer &to = n < static_cast<int>(layers.size()) ? layers[n] : layers.emplace_back(device);
     const auto store = [&](auto real) {
       using T = decltype(real);
-      const int precision = static_cast<int>(PRECISION_OF<T>);
+      const int precision = std::to_underlying(PRECISION_OF<T>);
       for (const Side side : {VDW, COULOMB}) {
         const TypeTable<T> table = from.force_table<T>(side);
         to.tables[side].by_pair[precision].write(table.records);
@@ -115,7 +115,7 @@ PassArgs PairForces::pass_args(const Pass &pass)
   double *next = packed.args;
   for (std::size_t n = 0; n < pass.stages.size(); n++) {
     const Stage &stage = pass.stages[n];
-    next = std::copy(stage.args.begin(), stage.args.end(), next);
+    next = std::ranges::copy(stage.args, next).out;
     packed.groupbit[n] = stage.groupbit;
     packed.column[n] = stage.column;
   }
@@ -144,8 +144,8 @@ PairArgs PairForces::pair_args(const Sweep &sweep, int phase) const
   std::copy_n(sweep.forces->special_coulomb.begin(), 4, args.weights[COULOMB]);
   for (const Side side : {VDW, COULOMB}) {
     const std::vector<double> &shared =
-        layer.tables[side].shared[static_cast<int>(sweep.precision)];
-    std::copy(shared.begin(), shared.end(), args.shared[side]);
+        layer.tables[side].shared[std::to_underlying(sweep.precision)];
+    std::ranges::copy(shared, args.shared[side]);
   }
   return args;
 }
@@ -171,7 +171,7 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, int to_go)
                          {atoms.sizes, pair_args(sweep, phase), *layer.stars->sums,
                           FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
 
-  const int precision = static_cast<int>(sweep.precision);
+  const int precision = std::to_underlying(sweep.precision);
   const Potential &own = potential.layer(sweep.forces->layer);
   if (const Fluid *fluid = own.fluid()) {
     variant.loop = fluid->loops.rbegin()[to_go];
@@ -186,14 +186,13 @@ void PairForces::launch(const Sweep &sweep, PassArgs pass, int phase, int to_go)
   }
 
   const Buffer &charges = own.has(COULOMB) ? atoms.charges(sweep.precision) : *slopes;
-  const bool has_curves = own.embeds() || own.formula(VDW) == "table";
+  const bool reports = own.formula(VDW) == "table" || (to_go > 0 && variant.tally >= Tally::Global);
   variant.densities = to_go > 0;
   device.launch(variant, "pair_forces", threads,
                 {atoms.sizes, pair_args(sweep, phase), *atoms.positions, charges, *atoms.shifts,
                  *layer.tables[VDW].by_pair[precision], *layer.tables[COULOMB].by_pair[precision],
-                 *layer.curves[precision], *embedding,
-                 has_curves ? results.trouble_log() : *embedding, *neighbors.lists,
-                 *neighbors.lengths, FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
+                 *layer.curves[precision], *embedding, reports ? results.trouble_log() : *embedding,
+                 *neighbors.lists, *neighbors.lengths, FUSE_PASS_ARGUMENTS(*atoms.next_positions)});
 #undef FUSE_PASS_ARGUMENTS
 }
 
@@ -260,9 +259,9 @@ void PairForces::run(const Sweep &sweep)
 bool PairForces::run_unless_triggered(const Sweep &sweep)
 {
   const int watch = unless = latest_watch;
-  mailbox->post(*atoms.status, sizeof(int) * STATUS_WORDS);
+  results.post_status(atoms.status);
   run(sweep);
-  if (static_cast<const int *>(mailbox->collect())[STATUS_TRIGGERED] != watch) return true;
+  if (results.collect_status().status[STATUS_TRIGGERED] != watch) return true;
   results.drop(sweep.results());
   if (sweep.pass.moves()) std::swap(atoms.positions, atoms.next_positions);
   return false;
@@ -270,9 +269,7 @@ bool PairForces::run_unless_triggered(const Sweep &sweep)
 
 bool PairForces::triggered()
 {
-  int status[STATUS_WORDS];
-  atoms.status.read(status, sizeof status);
-  return latest_watch && status[STATUS_TRIGGERED] == latest_watch;
+  return results.read_status(atoms.status).status[STATUS_TRIGGERED] == latest_watch && latest_watch;
 }
 
 }    // namespace fuse::gpu

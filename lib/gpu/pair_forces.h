@@ -32,9 +32,10 @@ class PairForces {
   bool run_unless_triggered(const Sweep &sweep);
 
   Device &device;
+  Results &results;
   Shuffles shuffles = Shuffles::None;
   AtomRows atoms{device};
-  NeighborLists neighbors{atoms};
+  NeighborLists neighbors{atoms, results};
   HaloBuffers halo{atoms};
 
  private:
@@ -65,7 +66,6 @@ class PairForces {
     std::unique_ptr<Stars> stars;
   };
 
-  Results &results;
   Potential potential;
   std::vector<Layer> layers;
   Array block_sums{device};
@@ -74,7 +74,6 @@ class PairForces {
   Array inputs{device};    // of a fluid
   int lanes = 1, block = FUSE_BLOCK;
   int passes_run = 0, latest_watch = 0, unless = 0;    // see PassArgs
-  std::unique_ptr<Mailbox> mailbox = device.runtime().mailbox();
 };
 
 }    // namespace fuse::gpu

@@ -1,7 +1,7 @@
 #ifndef FUSE_GPU_RESULTS_H
 #define FUSE_GPU_RESULTS_H
 
-#include "gpu/device.h"
+#include "gpu/board.h"
 
 namespace fuse::gpu {
 
@@ -15,10 +15,16 @@ class Results {
   void drop(int count) { unread -= count; }
   std::vector<double> take();
 
+  // The words of a status as they are at this point of the queue. The log of troubles is looked at
+  // too, which spares take_troubles() a wait of its own.
+  void post_status(const Array &status);
+  Notice collect_status();
+  Notice read_status(const Array &status);
+
   // For kernels that can report a trouble.
   const Buffer &trouble_log()
   {
-    may_have_troubles = true;
+    may_have_troubles = logged_since_post = true;
     return *log;
   }
   std::vector<Trouble> take_troubles();
@@ -28,9 +34,10 @@ class Results {
   void fetch();
 
   Device &device;
-  Array totals{device}, log{device};
+  Board totals{device, sizeof(double) * ROOM}, notices{device, sizeof(Notice)};
+  Array log{device};
   int unread = 0;
-  bool may_have_troubles = false;
+  bool may_have_troubles = false, logged_since_post = false;
   std::vector<double> fetched;
 };
 

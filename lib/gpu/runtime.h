@@ -56,6 +56,7 @@ struct DeviceInfo {
   int processors = 1;
   Shuffles shuffles = Shuffles::None;
   int warp = 1;    // its threads; with Khronos's sub-groups, a kernel can get another number
+  bool writes_mailboxes = false;    // a kernel can take their memory's address
 
   std::string option_line() const
   {
@@ -116,6 +117,9 @@ struct DeviceChoice {
 inline constexpr const char *BACKENDS[] = {"cuda", "hip", "opencl"};
 
 std::unique_ptr<Runtime> open_runtime(const std::string &backend, const DeviceChoice &choice);
+
+// Throws unless the device builds and loads a small program.
+void try_compiler(Runtime &runtime);
 
 // Whether the kernel has a GPU driver at all. Asking is free, while starting an OpenCL platform
 // can cost a tenth of a second and more memory than a small run.

@@ -5,7 +5,6 @@
 #include "error.h"
 #include "fuse_collectives.h"
 #include "fuse_settings.h"
-#include "gpu/device.h"
 #include "gpu/gpu_engine.h"
 
 #include <algorithm>

@@ -122,6 +122,7 @@ class CudaRuntime final : public StreamRuntime {
     facts.options = nvrtc_options(static_cast<int>(std::lround(10.0 * device.arch())));
     facts.shuffles = Shuffles::Cuda;
     facts.warp = 32;
+    facts.writes_mailboxes = true;
   }
 
   std::string compile(const std::string &source) override

@@ -20,6 +20,9 @@
 
 // Words that kernels report to the host in.
 enum { STATUS_TROUBLE, STATUS_MOST_GROUPS, STATUS_TRIGGERED, STATUS_MOST_CELLS, STATUS_WORDS };
+typedef struct {
+  int status[STATUS_WORDS], has_troubles;
+} Notice;
 
 // Atoms with no ghost among their neighbors can be done while the ghosts are on their way.
 enum { PHASE_ALL, PHASE_INTERIOR, PHASE_BOUNDARY };

@@ -1,4 +1,4 @@
-// Moves values between the host's order and the sorted rows, and finishes global sums.
+// Moves values between the host's order and the sorted rows, and finishes what the host is told.
 #include "gpu/kernels/aux_macros.h"
 
 KERNEL number_atoms(const Sizes sizes, GLOBAL int *labels)
@@ -76,4 +76,11 @@ KERNEL finish_sums(const int count, const int first, GLOBAL const double *RESTRI
     sum += block_sums[(int64) BLOCK_INDEX * count + n];
   sum = sum_block(sum, scratch);
   if (THREAD == 0) totals[first + BLOCK_INDEX] = sum;
+}
+
+KERNEL write_notice(GLOBAL const int *RESTRICT status, GLOBAL const TroubleLog *RESTRICT log,
+                    GLOBAL Notice *RESTRICT notice)
+{
+  if (THREAD < STATUS_WORDS) notice->status[THREAD] = status[THREAD];
+  if (THREAD == STATUS_WORDS) notice->has_troubles = log->count || log->fatal.value < 0.0;
 }
