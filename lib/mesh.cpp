@@ -1,11 +1,12 @@
 #include "mesh.h"
 
 #include <algorithm>
+#include <numbers>
 
 namespace fuse {
 namespace {
 
-constexpr double PI = 3.14159265358979323846;
+constexpr double PI = std::numbers::pi;
 using Polynomial = std::vector<double>;
 
 // The pieces of a cardinal B-spline from left to right, as polynomials in the distance from each

@@ -115,14 +115,12 @@ std::string Potential::name() const
 
 bool Potential::has_charges() const
 {
-  return has(COULOMB) ||
-      std::any_of(further.begin(), further.end(), std::mem_fn(&Potential::has_charges));
+  return has(COULOMB) || std::ranges::any_of(further, &Potential::has_charges);
 }
 
 bool Potential::is_many_body() const
 {
-  return embeds() || stars || flows ||
-      std::any_of(further.begin(), further.end(), std::mem_fn(&Potential::is_many_body));
+  return embeds() || stars || flows || std::ranges::any_of(further, &Potential::is_many_body);
 }
 
 bool Potential::acts_on(Side side, int type) const
@@ -174,7 +172,7 @@ bool Potential::suits_mixed() const
     for (std::size_t n = 0; list && n < list->size(); n++) check((*list)[n].value, (*list)[n]);
   // Formulas count knots in a real.
   if (curves && curves->size() / 4 > 1 << 24) return false;
-  return fit && std::all_of(further.begin(), further.end(), std::mem_fn(&Potential::suits_mixed));
+  return fit && std::ranges::all_of(further, &Potential::suits_mixed);
 }
 
 template <class T, class Value> TypeTable<T> Potential::tabulate(int fields, Value value) const
@@ -257,7 +255,7 @@ template <class T> StarTables<T> Potential::star_tables() const
   const std::size_t n = stars->elements;
   return {table_of(stars->pairs, n * n), table_of(stars->triples, n * n * n),
           records_of<T>(n * n, 1, [&](std::size_t pair, int) {
-            return std::pow(stars->reach[static_cast<int>(PRECISION_OF<T>)][pair] / units.quantum,
+            return std::pow(stars->reach[std::to_underlying(PRECISION_OF<T>)][pair] / units.quantum,
                             2);
           })};
 }

@@ -83,8 +83,8 @@ void Split::arrange(Engine &engine, const HostAtoms &atoms, const double *charge
     const std::vector<int> &members = current[n].members, types = pick(atoms.type, members);
     const std::vector<double> x = pick<3>(atoms.x, members);
     const int count = static_cast<int>(members.size());
-    const int owned = static_cast<int>(
-        std::lower_bound(members.begin(), members.end(), atoms.nlocal) - members.begin());
+    const int owned =
+        static_cast<int>(std::ranges::lower_bound(members, atoms.nlocal) - members.begin());
     current[n].engine = &engine.add_part(members);
     load(n);
     current[n].engine->arrange({owned, count - owned, x.data(), types.data(), atoms.dimension},

@@ -179,7 +179,11 @@ int main(int argc, char **argv)
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   std::string pattern = testing::TempDir() + "/fuse-XXXXXX";
-  scratch_folder = from_first_rank(rank == 0 ? mkdtemp(pattern.data()) : "");
+  if (rank == 0 && !mkdtemp(pattern.data())) {
+    perror(pattern.c_str());
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  scratch_folder = from_first_rank(pattern);
   if (rank > 0) {
     auto &listeners = testing::UnitTest::GetInstance()->listeners();
     delete listeners.Release(listeners.default_result_printer());

@@ -57,7 +57,7 @@ struct CountingRuntime final : Runtime {
   }
   std::unique_ptr<Program> load(const std::string &binary) override
   {
-    if (binary.rfind(format, 0) != 0) throw std::runtime_error("not a binary of this driver");
+    if (!binary.starts_with(format)) throw std::runtime_error("not a binary of this driver");
     loaded = binary;
     return std::make_unique<Loaded>();
   }
@@ -258,7 +258,7 @@ TEST_F(KernelCache, OfJobsThatStartTogetherOneCompiles)
   std::array<pid_t, 8> jobs;
   for (pid_t &job : jobs) job = start([&] { return runtime.misses("a"); });
   std::vector<int> compiled(jobs.size());
-  std::transform(jobs.begin(), jobs.end(), compiled.begin(), status_of);
+  std::ranges::transform(jobs, compiled.begin(), status_of);
   EXPECT_THAT(compiled, testing::UnorderedElementsAre(1, 0, 0, 0, 0, 0, 0, 0));
   EXPECT_EQ(files().size(), 1U);
 }

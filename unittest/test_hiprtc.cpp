@@ -56,7 +56,7 @@ TEST(Hiprtc, CompilesEveryKernelWithoutSpills)
 TEST(Hiprtc, CompilesForWavefrontsOf32Lanes)
 {
   const std::vector<Variant> variants = compiled_variants(Shuffles::Hip);
-  const auto found = std::find_if(variants.begin(), variants.end(), [](const Variant &variant) {
+  const auto found = std::ranges::find_if(variants, [](const Variant &variant) {
     return variant.file == "pair.cl" && variant.shuffles == Shuffles::Hip &&
         variant.tally != fuse::Tally::None;
   });

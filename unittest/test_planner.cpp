@@ -208,7 +208,7 @@ TEST(Noise, OfAPairIsRandom123sThreefryInEitherOrder)
     for (auto &word : key.v) word = random();
     int two[2];
     pair_noise(key.v, ids.v[0], ids.v[1], two);
-    std::sort(ids.begin(), ids.end());
+    std::ranges::sort(ids);
     const threefry2x32_ctr_t expected = threefry2x32_R(13, ids, key);
     EXPECT_EQ(static_cast<unsigned>(two[0]), expected.v[0] >> 1);
     EXPECT_EQ(static_cast<unsigned>(two[1]), expected.v[1]);

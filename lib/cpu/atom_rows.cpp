@@ -224,6 +224,7 @@ template <class Copy> void AtomRows::for_each_value(Field field, unsigned limit,
                    [&](int begin, int end) {
                      const int *const index = labels[ROW_INDEX].data();
                      double *rows[width];
+                     // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): a field fits its group
                      for (std::size_t k = 0; k < width; k++) rows[k] = rows_of(field)[k].data();
                      for (int s = begin; s < end; s++)
                        if (static_cast<unsigned>(index[s]) < limit)

@@ -21,7 +21,7 @@ template <class Visit> HWY_INLINE void for_each_bit(std::uint64_t bits, const Vi
 
 template <class T> class Batches {
   using S = TileShape<T>;
-  using D = typename S::D;
+  using D = S::D;
   static constexpr int ROOM = TileBatch<T>::ROOM;
 
   // Fills places [first, last) of the batch, whose tiles are of one run.

@@ -132,10 +132,9 @@ void BlockLists::divide_work(const Grid &grid)
   is_late.resize(blocks);
   late.clear();
   for (int block = 0; block < blocks; block++) {
-    is_late[block] =
-        static_cast<char>(!ghosts[block].runs.empty() ||
-                          std::any_of(shares.begin(), shares.end(),
-                                      [=](const Share &share) { return share.reaches[block]; }));
+    is_late[block] = static_cast<char>(
+        !ghosts[block].runs.empty() ||
+        std::ranges::any_of(shares, [=](const Share &share) { return share.reaches[block]; }));
     if (is_late[block]) late.push_back(block);
   }
 }

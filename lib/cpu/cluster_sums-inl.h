@@ -47,14 +47,14 @@ HWY_INLINE std::pair<std::uint32_t, std::uint32_t> range_of_part(const Run &run,
 
 // One part of a tile.
 template <class T> struct Pairs {
-  typename TileShape<T>::V delta[3], fpair, energy;
+  TileShape<T>::V delta[3], fpair, energy;
 };
 
 // The sums of one cluster i over its tiles, for each row of the wide buffer.
 template <class T, int COUNT> class RowSums {
   using S = TileShape<T>;
-  using D = typename S::D;
-  using V = typename S::V;
+  using D = S::D;
+  using V = S::V;
 
  public:
   static constexpr int ROWS = COUNT, TERMS = ANSWER_ROWS - FORCE_ROWS;
@@ -102,8 +102,8 @@ template <class T, int COUNT> class RowSums {
 template <class T, unsigned TOTALS>
 class ClusterSums : public RowSums<T, (TOTALS & BY_ATOM) ? ANSWER_ROWS : FORCE_ROWS> {
   using S = TileShape<T>;
-  using D = typename S::D;
-  using V = typename S::V;
+  using D = S::D;
+  using V = S::V;
   using Rows = RowSums<T, (TOTALS & BY_ATOM) ? ANSWER_ROWS : FORCE_ROWS>;
   using Rows::own, Rows::terms, Rows::TERMS;
 

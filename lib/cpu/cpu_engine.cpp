@@ -223,6 +223,6 @@ std::unique_ptr<fuse::Engine> fuse::make_cpu_engine(int threads, const std::stri
   // Highway numbers its targets from the best to the worst.
   const std::map<std::string, std::int64_t> limits{
       {"avx2", HWY_AVX2}, {"sse4", HWY_SSE4}, {"scalar", HWY_EMU128}};
-  hwy::DisableTargets(limits.count(widest) ? limits.at(widest) - 1 : 0);
+  hwy::DisableTargets(limits.contains(widest) ? limits.at(widest) - 1 : 0);
   return std::make_unique<cpu::CpuEngine>(threads, layout);
 }

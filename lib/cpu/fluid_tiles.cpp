@@ -85,7 +85,7 @@ struct Pairing {
   template <Tally TALLY, bool UNIFORM> class Tiles : Batches<T> {
     using Batches<T>::in, Batches<T>::pos, Batches<T>::batch;
     using S = TileShape<T>;
-    using D = typename S::D;
+    using D = S::D;
     using Real = Lanes<T>;
     using All = Formulas<Real>;
     static constexpr int ANSWERS = is(FLUID_PUSHING) ? rows_for(TALLY) : 0;
@@ -149,6 +149,7 @@ struct Pairing {
     HWY_INLINE void add_part(const Cluster &own, const RowPositions<T> &here, std::size_t j,
                              unsigned mask, std::size_t t, int p, Sums &sums) const
     {
+      // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): p is below PARTS
       const Real *const mine = own.inputs[p];
       Real theirs[INPUTS], members[MEMBERS];
       UNROLLED (n, INPUTS)

@@ -135,8 +135,8 @@ void Grid::index_columns(int natoms)
 int Grid::find_column(std::uint64_t key) const
 {
   if (!table.empty()) return table[key];
-  const auto found = std::partition_point(columns.begin(), columns.end(),
-                                          [=](const Column &c) { return c.key < key; });
+  const auto found =
+      std::ranges::partition_point(columns, [=](const Column &c) { return c.key < key; });
   return found->key == key ? static_cast<int>(found - columns.begin()) : -1;
 }
 
@@ -173,8 +173,8 @@ void Grid::cut_clusters(const std::uint64_t *items, int natoms)
 
 int Grid::column_of(int cluster) const
 {
-  const auto after = std::partition_point(columns.begin(), columns.end(),
-                                          [=](const Column &c) { return c.first <= cluster; });
+  const auto after =
+      std::ranges::partition_point(columns, [=](const Column &c) { return c.first <= cluster; });
   return static_cast<int>(after - columns.begin()) - 1;
 }
 
@@ -201,7 +201,7 @@ void Grid::candidates(int column, std::vector<Candidate> &out) const
                      ghost == 1});
     }
   if (!one_image)
-    std::sort(out.begin(), out.end(), [](const Candidate &a, const Candidate &b) {
+    std::ranges::sort(out, [](const Candidate &a, const Candidate &b) {
       return std::tie(a.ghost, a.image, a.begin) < std::tie(b.ghost, b.image, b.begin);
     });
 

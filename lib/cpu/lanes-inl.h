@@ -115,7 +115,7 @@ HWY_INLINE auto load_groups(Tag d, const Record &record_of, int lane, int first)
 template <class T, int FIELDS, class Record>
 HWY_INLINE void load_records(const Record &record_of, Lanes<T> *out)
 {
-  using D = typename Lanes<T>::Tag;
+  using D = Lanes<T>::Tag;
   const D d;
 #if HWY_TARGET == HWY_SCALAR
   UNROLLED (f, FIELDS) out[f].v = load_groups(d, record_of, 0, f);
@@ -160,7 +160,7 @@ HWY_INLINE void load_records_at(const T *records, hn::Vec<IntTag<T>> index, Lane
 
 // The records of a table, for any index in each lane.
 template <class T, int FIELDS, bool UNIFORM> class Records {
-  using D = typename Lanes<T>::Tag;
+  using D = Lanes<T>::Tag;
   const T *const records, *const few;
   Lanes<T> same[FIELDS];
 
@@ -249,7 +249,7 @@ alignas(64) constexpr auto LANE_MASKS = [] {
 // The 16 lanes of a tile fill PARTS vectors, row after row. A cluster's four values fill SIDES
 // vectors, repeated if a vector is longer; part p lines up with side p % SIDES.
 template <class T> struct TileShape {
-  using D = typename Lanes<T>::Tag;
+  using D = Lanes<T>::Tag;
   using V = hn::Vec<D>;
   static constexpr int W = static_cast<int>(hn::MaxLanes(D()));
   static constexpr int PARTS = TILE / W;
@@ -346,7 +346,7 @@ template <class T> class PartPositions {
   }
 
   // Sets delta to x_i - x_j, and returns its square.
-  HWY_INLINE typename S::V separation(const ClusterPos<T> &j, int part, typename S::V *delta) const
+  HWY_INLINE S::V separation(const ClusterPos<T> &j, int part, S::V *delta) const
   {
     UNROLLED (k, 3) {
       const auto difference = hn::Sub(x[k], S::columns(j.x[k], part % S::SIDES));
@@ -372,7 +372,7 @@ template <class T> class RowPositions {
   {
     UNROLLED (p, S::PARTS) parts[p] = {i, shift, p};
   }
-  HWY_INLINE typename S::V separation(const ClusterPos<T> &j, int part, typename S::V *delta) const
+  HWY_INLINE S::V separation(const ClusterPos<T> &j, int part, S::V *delta) const
   {
     return parts[part].separation(j, part, delta);
   }
@@ -393,7 +393,7 @@ template <class T> Lookup lookup_for(const TypeTable<T> &table)
 
 template <class T, int FIELDS, Lookup MODE> class TypeLookup {
   using S = TileShape<T>;
-  using D = typename S::D;
+  using D = S::D;
   static constexpr int ENTRY = RECORD_SIZE<T, FIELDS>;
 
   const TypeTable<T> &table;

@@ -250,7 +250,7 @@ template <class T> bool Solver<T>::solve(const Evaluation &evaluation, AtomRows 
 template <class T>
 void Solver<T>::gather(const Evaluation &evaluation, AtomRows &atoms, double *totals)
 {
-  if (evaluation.tally != Tally::None) std::copy(sums.begin(), sums.end(), totals);
+  if (evaluation.tally != Tally::None) std::ranges::copy(sums, totals);
   const MeshShape &shape = evaluation.mesh;
   const BlockRows rows = atoms.rows_from(0);
   const int nrows = rows_for(evaluation.tally);

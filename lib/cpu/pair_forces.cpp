@@ -437,8 +437,7 @@ void PairForces::run(const Sweep &sweep, double *results)
 
 bool PairForces::triggered() const
 {
-  return std::any_of(workers.begin(), workers.end(),
-                     [](const Worker &worker) { return worker.triggered; });
+  return std::ranges::any_of(workers, [](const Worker &worker) { return worker.triggered; });
 }
 
 double PairForces::bytes() const

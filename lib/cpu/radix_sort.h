@@ -30,7 +30,7 @@ inline std::uint64_t *radix_sort(std::uint64_t *items, std::uint64_t *spare, std
           action(mine[(*item >> shift) & (digits - 1)], *item);
       });
     };
-    std::fill(place.begin(), place.end(), 0);
+    std::ranges::fill(place, 0);
     for_each_item([](std::uint32_t &count, std::uint64_t) { count++; });
     std::uint32_t total = 0;
     for (std::size_t digit = 0; digit < digits; digit++)

@@ -56,7 +56,7 @@ template <class T, class Formula, bool UNIFORM, bool SHARES_OUT> struct Star {
 };
 
 template <class T> struct Points {
-  using D = typename Lanes<T>::Tag;
+  using D = Lanes<T>::Tag;
   hn::Vec<hn::Rebind<Coord<T>, D>> x[3];
   hn::Vec<IntTag<T>> element;
 

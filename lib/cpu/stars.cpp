@@ -4,6 +4,7 @@
 #include "plan/rows_for.h"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 namespace fuse::cpu {
@@ -53,7 +54,7 @@ void Stars::fill(Share &share, const BlockLists &tiles, int owned_clusters, cons
     if (!has_i && !has_j) return;
     share.reaches[i / BLOCK] = share.reaches[tile.j / BLOCK] = 1;
     for (unsigned mask = tile.mask; mask; mask &= mask - 1) {
-      const unsigned lane = __builtin_ctz(mask);
+      const unsigned lane = std::countr_zero(mask);
       const unsigned a = i * CLUSTER + lane / CLUSTER, b = tile.j * CLUSTER + lane % CLUSTER;
       if (filters && !is_ours(a, b, run.image)) continue;
       if (has_i) append(a, b, run.image);

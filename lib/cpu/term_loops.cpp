@@ -76,6 +76,7 @@ bool evaluate(const Images &images, int count, Chunk &chunk)
         group.shared[a][k].v = hn::Load(d, chunk.shared[a][k] + t);
     }
     Real members[INFO.coefficients];
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the analyzer takes INFO for a variable
     UNROLLED (n, INFO.coefficients) members[n].v = hn::Load(d, chunk.coefficients[n] + t);
 
     const Terms::GroupTerm term = FORMULA(&group, as_struct<Coeff>(members));

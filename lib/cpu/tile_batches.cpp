@@ -98,7 +98,7 @@ struct NoTerms {
 template <class T, unsigned TOTALS, class Last> class BatchedTiles : Batches<T> {
   using Batches<T>::in, Batches<T>::pos, Batches<T>::batch;
   using S = TileShape<T>;
-  using D = typename S::D;
+  using D = S::D;
   static constexpr bool HAS_LAST = !std::is_same_v<Last, NoTerms>;
 
   template <bool STORED>
@@ -115,7 +115,7 @@ template <class T, unsigned TOTALS, class Last> class BatchedTiles : Batches<T> 
         return stored;
       }
     };
-    const auto pairs_of = [&](std::size_t t, std::size_t j, typename S::V fpair) FUSE_INLINED {
+    const auto pairs_of = [&](std::size_t t, std::size_t j, S::V fpair) FUSE_INLINED {
       Pairs<T> pairs;
       this->moved[batch.image[t]].separation(all[j], p, pairs.delta);
       pairs.fpair = fpair;

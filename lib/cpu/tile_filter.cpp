@@ -1,6 +1,7 @@
 #include "cpu/tile_filter.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -86,7 +87,7 @@ std::uint64_t TileFilter::mark_each(int i, Tile tile, int image, unsigned lanes)
 {
   std::uint64_t marks = 0;
   for (; lanes; lanes &= lanes - 1) {
-    const unsigned lane = __builtin_ctz(lanes);
+    const unsigned lane = std::countr_zero(lanes);
     const std::size_t a = i * CLUSTER + lane / CLUSTER, b = tile.j * CLUSTER + lane % CLUSTER;
     double delta[3];
     for (int k = 0; k < 3; k++) delta[k] = slots.x[k][a] - slots.x[k][b] - shifts[image][k];

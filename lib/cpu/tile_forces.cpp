@@ -14,8 +14,8 @@ namespace {
 
 template <class T, Lookup MODE, unsigned TOTALS> class DirectTiles {
   using S = TileShape<T>;
-  using V = typename S::V;
-  using Coeff = typename Formulas<Lanes<T>>::lj_cut_coeff;
+  using V = S::V;
+  using Coeff = Formulas<Lanes<T>>::lj_cut_coeff;
   static constexpr int FIELDS = 1 + sizeof(Coeff) / sizeof(Lanes<T>);
   using Table = TypeLookup<T, FIELDS, MODE>;
 

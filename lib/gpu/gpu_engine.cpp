@@ -155,7 +155,7 @@ void GpuEngine::warm_up(Precision precision)
 
 MeshSolver &GpuEngine::mesh(Precision precision)
 {
-  std::unique_ptr<MeshSolver> &solver = meshes[static_cast<int>(precision)];
+  std::unique_ptr<MeshSolver> &solver = meshes[std::to_underlying(precision)];
   if (!solver) solver = std::make_unique<MeshSolver>(atoms, results, precision, pairs.shuffles);
   return *solver;
 }

@@ -11,7 +11,7 @@ void expand(const std::string &text, std::set<std::string> &seen, std::string &o
   const std::string directive = "#include \"";
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
-    if (line.rfind(directive, 0) != 0) {
+    if (!line.starts_with(directive)) {
       out += line + '\n';
       continue;
     }

@@ -4,6 +4,7 @@
 #include "engine.h"
 #include "gpu/runtime.h"
 
+#include <compare>
 #include <map>
 #include <string>
 #include <tuple>
@@ -36,12 +37,7 @@ struct Variant {
   FluidLoop loop{};
   int block = FUSE_BLOCK;
 
-  auto members() const
-  {
-    return std::tie(file, precision, shuffles, links, uniform, sides, lanes, tally, stages, watches,
-                    keeps_forces, sparse, term, order, densities, loop, block);
-  }
-  bool operator<(const Variant &other) const { return members() < other.members(); }
+  auto operator<=>(const Variant &) const = default;
 };
 
 // The generated lines that name a variant's structure.

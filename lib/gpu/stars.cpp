@@ -3,6 +3,7 @@
 #include "plan/rows_for.h"
 
 #include <cmath>
+#include <utility>
 
 namespace fuse::gpu {
 
@@ -10,7 +11,7 @@ void Stars::set_potential(const Potential &layer)
 {
   potential = layer;
   const auto store = [this](Precision precision, const auto &own, const auto &listed) {
-    Tables &to = tables[static_cast<int>(precision)];
+    Tables &to = tables[std::to_underlying(precision)];
     to.pairs.write(own.pairs.records);
     to.triples.write(own.triples.records);
     to.reach_sq.write(own.reach_sq.records);
@@ -49,8 +50,8 @@ void Stars::list(const NeighborLists &neighbors)
   lengths.reserve(sizeof(int) * sizes.stride);
   device.launch(variant(neighbors, precision, Tally::None), "pack_lists", sizes.nlocal,
                 {sizes, row_length, *atoms.positions, *atoms.shifts,
-                 *tables[static_cast<int>(precision)].listed, *neighbors.lists, *neighbors.lengths,
-                 *packed, *lengths, *longest});
+                 *tables[std::to_underlying(precision)].listed, *neighbors.lists,
+                 *neighbors.lengths, *packed, *lengths, *longest});
   room = longest.first<int>(1)[0];
 }
 
@@ -72,7 +73,7 @@ void Stars::add(const NeighborLists &neighbors, HaloBuffers &halo, Precision pre
   const StarArgs args{scales.quantum / scales.length, scales.energy / unit(),
                       potential.scales(Precision::Mixed).length / scales.length,
                       potential.triplets()->elements, 0};
-  const Tables &own = tables[static_cast<int>(precision)];
+  const Tables &own = tables[std::to_underlying(precision)];
   const Variant kernels = variant(neighbors, precision, tally);
   device.launch(kernels, "add_stars", threads,
                 {sizes, args, *atoms.positions, *atoms.shifts, *elements, *own.reach_sq, *own.pairs,

@@ -22,7 +22,7 @@ void TermLists::set(const std::vector<TermSet> &next)
     // After the second loop, each atom's start has moved on to where the next one's was.
     std::vector<int> starts(nlocal + 2);
     for_each_entry([&](int atom, int) { starts[atom + 2]++; });
-    const int most = *std::max_element(starts.begin(), starts.end());
+    const int most = *std::ranges::max_element(starts);
     std::partial_sum(starts.begin(), starts.end(), starts.begin());
     std::vector<int> entries(starts.back());
     for_each_entry([&](int atom, int entry) { entries[starts[atom + 1]++] = entry; });

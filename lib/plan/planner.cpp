@@ -63,7 +63,7 @@ void Planner::end(PassEnd why)
   owners.clear();
   sweep.keeps_forces = why != PassEnd::Forces;
   executor->run(sweep);
-  std::move(results.begin(), results.end(), std::back_inserter(launched));
+  std::ranges::move(results, std::back_inserter(launched));
   // A sum can report an error, which should not wait long.
   constexpr std::size_t MOST_UNDELIVERED = 256;
   if (!executor->runs_ahead() || launched.size() > MOST_UNDELIVERED) deliver();
@@ -87,7 +87,7 @@ void Planner::record(PassEnd why)
   // The pieces of a step's forces are no passes.
   if (forces && owners.empty() && (why == PassEnd::MoreForces || !open.forces->writes_forces))
     return;
-  const auto same = std::find_if(history.begin(), history.end(), [&](const Record &known) {
+  const auto same = std::ranges::find_if(history, [&](const Record &known) {
     return known.end == why && known.forces == forces && known.stages == owners;
   });
   // Fixes with unrelated periods could make any number of kinds.

@@ -34,7 +34,7 @@ inline std::vector<std::string> nvrtc_options(int capability)
   check_nvrtc(nvrtcGetNumSupportedArchs(&count));
   std::vector<int> known(count);
   check_nvrtc(nvrtcGetSupportedArchs(known.data()));
-  const auto newer = std::upper_bound(known.begin(), known.end(), capability);
+  const auto newer = std::ranges::upper_bound(known, capability);
   if (newer == known.begin()) throw std::runtime_error("the GPU is too old for " + nvrtc_version());
   const bool native = newer[-1] == capability;
   const std::string target = (native ? "-arch=sm_" : "-arch=compute_") + std::to_string(newer[-1]);
@@ -46,7 +46,7 @@ inline std::vector<std::string> nvrtc_options(int capability)
 inline std::string nvrtc_compile(const std::string &source, const std::vector<std::string> &options,
                                  std::string &log)
 {
-  const bool native = options.front().rfind("-arch=sm_", 0) == 0;
+  const bool native = options.front().starts_with("-arch=sm_");
   const Rtc<nvrtcProgram, nvrtcResult> nvrtc{
       nvrtcGetErrorString,
       nvrtcDestroyProgram,

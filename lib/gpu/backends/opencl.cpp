@@ -233,7 +233,7 @@ class OpenCLRuntime final : public GeryonRuntime {
   {
     try {
       device.pop_command_queue();
-    } catch (const std::runtime_error &) {
+    } catch (const std::runtime_error &) {    // NOLINT(bugprone-empty-catch)
       // A device that has failed has been reported.
     }
   }
@@ -319,7 +319,7 @@ class OpenCLRuntime final : public GeryonRuntime {
     CL_SAFE_CALL(clGetDeviceInfo(device.cl_device(), CL_DEVICE_SUB_GROUP_SIZES_INTEL, bytes,
                                  widths.data(), nullptr));
     for (int width = WIDEST_WARP; width > 1; width /= 2)
-      if (std::count(widths.begin(), widths.end(), width)) return width;
+      if (std::ranges::contains(widths, width)) return width;
     return 0;
   }
 
