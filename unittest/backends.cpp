@@ -90,6 +90,12 @@ testing::AssertionResult ran_fused(const std::string &output, const Backend &bac
   return testing::AssertionFailure() << "wanted\n" << wanted << "\nbut the summary is\n" << summary;
 }
 
+int device_waits_in(const std::string &output)
+{
+  const std::string words = "idle for the host ";
+  return std::stoi(output.substr(output.rfind(words)).substr(words.size()));
+}
+
 testing::AssertionResult ran_kernels(const std::string &output, const std::string &names)
 {
   const std::string summary = output.substr(std::min(output.rfind("FUSE: "), output.size()));

@@ -40,6 +40,9 @@ testing::AssertionResult ran_fused(const std::string &output, const Backend &bac
 // The same for the kernels that are not for pairs, by their names with spaces between.
 testing::AssertionResult ran_kernels(const std::string &output, const std::string &names);
 
+// How often a device stood idle, by the latest summary. It throws if there is no such line.
+int device_waits_in(const std::string &output);
+
 // A test that is run for each of main_backends().
 class OnEachBackend : public testing::TestWithParam<Backend> {
  protected:

@@ -216,6 +216,24 @@ TEST_P(Bonded, ReportLongFeneBondsAsStockDoes)
   }
 }
 
+TEST_P(Bonded, CostADeviceNoWaitOfTheirOwn)
+{
+  if (GetParam().device == "cpu" || rank_count() > 1) GTEST_SKIP() << "only for one device";
+  Twins twins(GetParam());
+  const std::string output = twins.run(polymers() + HARMONIC + NVE + R"(
+    neighbor 0.02 bin
+    comm_modify cutoff 4
+    neigh_modify every 1 delay 0 check yes
+    thermo_style custom step temp pe nbuild
+    thermo 0
+    run 60)");
+  ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
+  twins.expect_same();
+  const double rebuilds = twins.fused.thermo().at("Nbuild");
+  ASSERT_GE(rebuilds, 20);
+  EXPECT_LE(device_waits_in(output), rebuilds + 14);
+}
+
 TEST_P(Bonded, ReportALostAtomAsStockDoes)
 {
   if (rank_count() > 1) GTEST_SKIP() << "the error aborts MPI";

@@ -316,10 +316,8 @@ TEST_P(Fixes, QuietStepsLeaveADeviceBusy)
     run 60)");
   ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
   both.expect_same();
-  std::smatch waits;
-  ASSERT_TRUE(std::regex_search(output, waits, std::regex("idle for the host (\\d+) times")));
   // One for each rebuild, and a few at the two ends of the run.
-  EXPECT_LE(std::stoi(waits.str(1)), both.fused.thermo().at("Nbuild") + 14);
+  EXPECT_LE(device_waits_in(output), both.fused.thermo().at("Nbuild") + 14);
 }
 
 TEST_P(Fixes, KeepAPlanarSystemFlat)

@@ -23,6 +23,8 @@ INPUTS = [
     "examples/peptide/data.peptide",
     *(f"potentials/{name}" for name in POTENTIALS.split()),
 ]
+# The last three are the compiler's, and newer than most systems'.
+LIBRARIES = r"lammps|hwy|fftw3|mpi_cxx|stdc\+\+|gomp|gcc_s"
 ALL_SKIPPED, TIMED_OUT = 77, 124
 
 
@@ -34,7 +36,7 @@ def pack() -> None:
         raise BenchError("build the tests first: tools/quickstart test -N")
     files = [*programs, *(BUILD / "plugins").glob("*.so")]
     needed = subprocess.run(["ldd", *files], capture_output=True, text=True, check=True).stdout
-    files += map(Path, set(re.findall(r"=> (\S*/lib(?:lammps|hwy|fftw3|mpi_cxx|stdc\+\+|gomp|gcc_s)\S*)", needed)))
+    files += map(Path, set(re.findall(rf"=> (\S*/lib(?:{LIBRARIES})\S*)", needed)))
     shutil.rmtree(KIT, ignore_errors=True)
     KIT.mkdir()
     for file in files:
