@@ -35,7 +35,7 @@ bool is_mixed()
 
 [[noreturn]] void stop(const std::string &why, bool is_skip)
 {
-  std::cout << why << std::endl;
+  std::cout << why << '\n' << std::flush;
   MPI_Finalize();
   std::exit(is_skip ? 77 : 1);
 }
