@@ -4,13 +4,16 @@
 set(upstream "${FUSE_LAMMPS_DIR}/unittest/force-styles")
 add_library(under_the_suffix OBJECT "${CMAKE_CURRENT_LIST_DIR}/test_reference.cpp")
 fuse_configure(under_the_suffix)
+# LAMMPS's standard, which is not the compiler's default; see fuse_match_lammps().
+get_target_property(lammps_standard style_tests CXX_STANDARD)
+set_target_properties(under_the_suffix PROPERTIES CXX_STANDARD ${lammps_standard})
 target_include_directories(under_the_suffix SYSTEM PUBLIC "${upstream}" "${FUSE_LAMMPS_DIR}/unittest")
 target_link_libraries(under_the_suffix PUBLIC style_tests)
 foreach(tester pair_style bond_style angle_style dihedral_style improper_style fix_timestep)
   add_executable(fused_${tester} "${upstream}/test_${tester}.cpp")
   target_compile_options(fused_${tester} PRIVATE -O0 -w)
   target_link_libraries(fused_${tester} PRIVATE under_the_suffix)
-  set_target_properties(fused_${tester} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  set_target_properties(fused_${tester} PROPERTIES BUILD_RPATH_USE_ORIGIN ON CXX_STANDARD ${lammps_standard})
 endforeach()
 
 # What the summary has to say of some references. For all others, it is that the pair kernel ran, or
