@@ -137,14 +137,23 @@ INSTANTIATE_TEST_SUITE_P(
                      testing::Values("shared", "shuffle")),
     [](const auto &test) { return std::get<0>(test.param) + "_" + std::get<1>(test.param); });
 
-TEST(DeviceMemory, SaysHowMuchWasNeeded)
-{
-  std::unique_ptr<Runtime> runtime;
-  try {
-    runtime = open_runtime("opencl", {0, false});
-  } catch (const std::runtime_error &why) {
-    GTEST_SKIP() << why.what();
+class OnOpenCL : public testing::Test {
+ protected:
+  void SetUp() override
+  {
+    try {
+      runtime = open_runtime("opencl", {});
+    } catch (const std::runtime_error &why) {
+      GTEST_SKIP() << why.what();
+    }
   }
+  std::unique_ptr<Runtime> runtime;
+};
+using DeviceMemory = OnOpenCL;
+using Optimiser = OnOpenCL;
+
+TEST_F(DeviceMemory, SaysHowMuchWasNeeded)
+{
   Device device(std::move(runtime));
   EXPECT_THAT([&] { Array(device).reserve(std::size_t{32} << 40); },
               testing::ThrowsMessage<std::runtime_error>(
@@ -152,29 +161,23 @@ TEST(DeviceMemory, SaysHowMuchWasNeeded)
 }
 
 // PoCL's optimiser aborts on some shapes of barriers, and other tests may run with it switched off.
-void expect_opencl_to_compile(const std::vector<Variant> &variants)
+void expect_to_compile(Runtime &runtime, const std::vector<Variant> &variants)
 {
-  std::unique_ptr<Runtime> runtime;
-  try {
-    runtime = open_runtime("opencl", {});
-  } catch (const std::runtime_error &why) {
-    GTEST_SKIP() << why.what();
-  }
   for (const Variant &variant : variants)
-    EXPECT_FALSE(runtime->compile(warp_header(1) + kernel_source(variant)).empty()) << variant.file;
+    EXPECT_FALSE(runtime.compile(warp_header(1) + kernel_source(variant)).empty()) << variant.file;
 }
 
-TEST(Optimiser, TakesEachFile)
+TEST_F(Optimiser, TakesEachFile)
 {
   std::vector<Variant> variants = compiled_variants(Shuffles::None);
   variants.erase(std::ranges::unique(variants, {}, &Variant::file).begin(), variants.end());
   ASSERT_GT(variants.size(), 10U);
-  expect_opencl_to_compile(variants);
+  expect_to_compile(*runtime, variants);
 }
 
-TEST(Optimiser, TakesEveryVariant)
+TEST_F(Optimiser, TakesEveryVariant)
 {
-  expect_opencl_to_compile(compiled_variants(Shuffles::None));
+  expect_to_compile(*runtime, compiled_variants(Shuffles::None));
 }
 
 TEST(Nvrtc, CompilesEveryKernelWithoutSpills)

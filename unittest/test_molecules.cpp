@@ -228,6 +228,7 @@ TEST_P(Bonded, CostADeviceNoWaitOfTheirOwn)
     thermo 0
     run 60)");
   ASSERT_TRUE(ran_fused(output, GetParam(), "resident"));
+  ASSERT_TRUE(ran_kernels(output, "bond_harmonic"));
   twins.expect_same();
   const double rebuilds = twins.fused.thermo().at("Nbuild");
   ASSERT_GE(rebuilds, 20);
